@@ -13,6 +13,7 @@ enum class ErrorCode {
   Device,           // the processor cannot run the model
   Numerics,         // the model produced a value that is not a number
   Overloaded,       // a stream waited too long for its turn
+  BadSpeech,        // the model fell silent, looped or stopped far too early
 };
 
 // The one exception type of the library. what() is a single line, fit to show to a user.

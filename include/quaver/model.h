@@ -43,9 +43,9 @@ struct Token {
   std::string bytes;  // a token may hold part of a character
 };
 
-// What an empty ModelSource::name stands for: 1.7b on a GPU, and otherwise 0.6b. A function that is not told the device
-// takes it to be Auto.
-std::string default_model(Device device = Device::Auto);
+// What an empty ModelSource::name stands for: the 1.7B model on a GPU, and otherwise the 0.6B one if there is one. A
+// function that is not told the device takes it to be Auto.
+std::string default_model(Device device = Device::Auto, ModelKind kind = ModelKind::CustomVoice);
 
 // Downloads whatever the cache lacks, and returns the checkpoint's folder.
 std::filesystem::path pull_model(const ModelSource& source);

@@ -3,11 +3,15 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace quaver {
+
+class Dictionary;  // quaver/text.h
+struct Reference;  // quaver/voice.h
 
 enum class Device {
   Auto,  // a GPU if there is one that loads the model and passes its self-check, and otherwise the CPU
@@ -19,12 +23,20 @@ enum class Precision {
   Q8,    // talker and code predictor in 8 bits with a scale per 32 values; codec convolutions multiply in 16 bits
   Bf16,  // 16-bit multiplies throughout
   F32,   // the reference
+  Q4,    // as Q8, but with 4-bit weights where the model bears them: for small machines
 };
 
 // How the text is laid into the prompt.
 enum class Layout {
   Whole,      // all of it before the first frame: the official default
   Streaming,  // a token per frame, so the first sound comes sooner
+};
+
+// The three kinds of checkpoint.
+enum class ModelKind {
+  CustomVoice,  // preset voices
+  VoiceDesign,  // a voice from its description
+  Base,         // a voice from a recording
 };
 
 struct DownloadProgress {
@@ -39,6 +51,7 @@ struct ModelSource {
   std::string name;                 // a folder, a hub id or a short name; empty for default_model()
   std::filesystem::path codec_dir;  // empty for the checkpoint's own speech_tokenizer folder
   std::function<void(const DownloadProgress&)> on_download;
+  ModelKind kind = ModelKind::CustomVoice;  // of the default model
 };
 
 struct SynthesizerOptions {
@@ -53,6 +66,11 @@ struct SynthesizerOptions {
   bool calibrate = false;    // time steps of every size while loading, so that admission is right from the start
   bool prefix_cache = true;  // keep the keys and values of recent prompt headers
   std::function<void(const std::string&)> on_warning;  // called while loading, or on a thread that reads a stream
+
+  // If `model` has no name, a voice that needs another kind of checkpoint has it loaded, and by default downloaded.
+  bool downloads_on_demand = true;
+  std::filesystem::path voices_dir;  // of the saved voices; empty for default_voices_dir()
+  std::string default_language;      // when neither a request nor its saved voice names one
 };
 
 // An unset value comes from the checkpoint's generation_config.json.
@@ -63,10 +81,25 @@ struct SamplingOptions {
   std::optional<float> top_p;
 };
 
+enum class Markup {
+  Auto,  // Markdown, and SSML's tags wherever they stand
+  None,  // every character is text
+  Markdown,
+  Ssml,
+};
+
+// How written text becomes spoken text.
+struct TextOptions {
+  bool normalize = true;  // write out numbers, dates, money, units and abbreviations
+  Markup markup = Markup::Auto;
+  std::shared_ptr<const Dictionary> dictionary;
+  bool keep_stress_marks = false;  // pass them on to the model, as U+0301
+};
+
 struct Request {
-  int model = 0;                  // an index into Synthesizer::models
-  std::string voice;              // empty for ryan, or for the first voice of a checkpoint that lacks it
-  std::string language;           // a name or an ISO 639 code; empty or "auto" lets the model decide
+  std::optional<int> model;       // an index into Synthesizer::models; by default the voice picks it
+  std::string voice;              // a preset or a saved voice; empty for a preset that suits the language
+  std::string language;           // a name or an ISO 639 code; empty or "auto" for the voice's, or else the text's
   std::string instruct;           // how to speak; with VoiceDesign, who speaks
   Layout layout = Layout::Whole;  // of a complete text; live text always takes the streaming layout
   bool raw = false;               // give the model the text exactly as it is, and return exactly what it makes
@@ -90,6 +123,12 @@ struct Request {
   std::optional<double> max_wait_seconds;  // to be admitted; after that, reading throws Overloaded
 
   std::vector<std::string> dump;  // buffers to keep, by name, for Stream::dumps
+
+  std::shared_ptr<const Reference> reference;  // a recording to clone, in place of `voice`
+  bool speaker_vector_only = false;            // clone without the recording's transcript, even if there is one
+  TextOptions text;
+  // Nobody needs an utterance before it is complete. Each is held until then, so one that fails is made again.
+  bool buffered = false;
 };
 
 }  // namespace quaver

@@ -24,7 +24,10 @@
 namespace quaver {
 
 // Throws what Synthesizer::speak would throw for this request, without loading or downloading any weights.
-void check_request(const ModelSource& source, const Request& request);
+void check_request(const ModelSource& source, const Request& request, const std::filesystem::path& voices_dir = {});
+
+// The kind of checkpoint that a request's voice picks, for ModelSource::kind.
+ModelKind model_kind_for(const Request& request, const std::filesystem::path& voices_dir = {});
 
 class Backend;
 
@@ -46,6 +49,11 @@ class Synthesizer {
   [[nodiscard]] Stream speak(std::string_view text, const Request& request = {}) const;
   // A stream of the audio for these codes (frames x codes_per_frame).
   [[nodiscard]] Stream decode(std::span<const std::int32_t> codes, const std::vector<std::string>& dump = {}) const;
+
+  // Does now what a request's first stream would do for its voice: loads the checkpoint, encodes the recording, and
+  // caches the prompt header and the codec's state. It blocks, and leaves live streams the time they need. Returns the
+  // recording with its encoding added, fit to be saved, or null if the voice has no recording.
+  std::shared_ptr<const Reference> prepare(const Request& request) const;  // NOLINT(modernize-use-nodiscard)
 
   // SynthesizerOptions::model, then more_models.
   [[nodiscard]] const std::vector<ModelInfo>& models() const;

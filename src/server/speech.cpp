@@ -124,6 +124,6 @@ ApiError Speech::cut_short() const {
   return {Status::InternalError, "frame_limit", "the speech did not end within its frame limit, and was cut short"};
 }
 
-const std::string& Speech::model_id() const { return service_.catalog.model_ids()[request_.options.model]; }
+const std::string& Speech::model_id() const { return service_.catalog.model_ids()[request_.options.model.value_or(0)]; }
 
 }  // namespace quaver::server

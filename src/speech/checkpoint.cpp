@@ -1,5 +1,8 @@
 #include "speech/checkpoint.h"
 
+#include <algorithm>
+#include <array>
+
 #include "core/fail.h"
 #include "text/language.h"
 #include "text/tokenizer.h"
@@ -8,9 +11,11 @@ namespace quaver {
 namespace {
 
 constexpr const char* default_voice = "ryan";
+constexpr const char* weights_file = "model.safetensors";
 
 std::filesystem::path locate(const ModelSource& source, ModelFiles files) {
-  return locate_model(source.name.empty() ? default_model() : source.name, files, source.on_download);
+  return locate_model(source.name.empty() ? default_model(Device::Auto, source.kind) : source.name, files,
+                      source.on_download);
 }
 
 ModelInfo describe(const Checkpoint& checkpoint) {
@@ -46,6 +51,25 @@ Checkpoint::Checkpoint(const ModelSource& source, ModelFiles files)
     fail(ErrorCode::BadModel, "the codec in ", codec_folder, " takes ", codec.codebooks, " codes below ",
          codec.codebook_size, ", but the model makes ", config.codes_per_frame, " below ", config.codebook_size);
   }
+}
+
+SafetensorsFile Checkpoint::model_weights() const { return SafetensorsFile(folder / weights_file); }
+SafetensorsFile Checkpoint::codec_weights() const { return SafetensorsFile(codec_folder / weights_file); }
+
+std::unique_ptr<const Tokenizer> Checkpoint::tokenizer() const {
+  auto tokenizer = std::make_unique<const Tokenizer>(folder);
+  if (tokenizer->size() > config.text_vocabulary) {
+    fail(ErrorCode::BadModel, "the vocabulary in ", folder, " has ", tokenizer->size(), " tokens, but the model has ",
+         config.text_vocabulary);
+  }
+  return tokenizer;
+}
+
+bool Checkpoint::has_codec_of(const Checkpoint& other) const {
+  return std::ranges::all_of(std::array{"config.json", weights_file}, [&](const char* name) {
+    return MappedFile(codec_folder / name, ErrorCode::BadModel).text() ==
+           MappedFile(other.codec_folder / name, ErrorCode::BadModel).text();
+  });
 }
 
 std::filesystem::path pull_model(const ModelSource& source) { return locate(source, ModelFiles::All); }

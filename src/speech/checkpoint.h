@@ -1,10 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
+#include "formats/safetensors.h"
 #include "hub/hub.h"
 #include "model/config.h"
 #include "quaver/model.h"
+#include "text/tokenizer.h"
 
 namespace quaver {
 
@@ -12,6 +15,11 @@ namespace quaver {
 struct Checkpoint {
   // Downloads those of `files` that the cache lacks.
   Checkpoint(const ModelSource& source, ModelFiles files);
+
+  [[nodiscard]] SafetensorsFile model_weights() const;
+  [[nodiscard]] SafetensorsFile codec_weights() const;
+  [[nodiscard]] std::unique_ptr<const Tokenizer> tokenizer() const;
+  [[nodiscard]] bool has_codec_of(const Checkpoint& other) const;
 
   std::filesystem::path folder;
   std::filesystem::path codec_folder;

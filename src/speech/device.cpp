@@ -34,7 +34,10 @@ bool means_gpu(Device device) { return device == Device::Cuda || (device == Devi
 
 }  // namespace
 
-std::string default_model(Device device) { return means_gpu(device) ? "1.7b" : "0.6b"; }
+std::string default_model(Device device, ModelKind kind) {
+  if (kind == ModelKind::VoiceDesign) return "voicedesign";
+  return concat(means_gpu(device) ? "1.7b" : "0.6b", kind == ModelKind::Base ? "-base" : "");
+}
 
 std::string cuda_status() {
   const std::string fault = gpu_fault();
@@ -64,9 +67,9 @@ SynthesizerOptions settle_options(SynthesizerOptions options, Device device) {
   if (streams < 1 || streams > most_streams) {
     fail(ErrorCode::InvalidArgument, "the number of streams must be from 1 to ", most_streams, ", not ", streams);
   }
-  if (options.model.name.empty()) options.model.name = default_model(device);
+  if (options.model.name.empty()) options.model.name = default_model(device, options.model.kind);
   for (ModelSource& source : options.more_models) {
-    if (source.name.empty()) source.name = default_model(device);
+    if (source.name.empty()) source.name = default_model(device, source.kind);
   }
   return options;
 }

@@ -83,7 +83,7 @@ Sampling resolve_sampling(const char* owner, const SamplingOptions& options, con
 }
 
 ChannelOptions resolve_channel(const ModelConfig& config, const Request& request) {
-  ChannelOptions channel{.model = request.model,
+  ChannelOptions channel{.model = request.model.value_or(0),
                          .talker = resolve_sampling("talker", request.talker, config.talker_sampling),
                          .predictor = resolve_sampling("code predictor", request.predictor, config.predictor_sampling),
                          .reads_all_text = !request.raw,
@@ -127,7 +127,7 @@ ResolvedRequest resolve(const Checkpoint& checkpoint, const Request& request) {
           .sample_rate = sample_rate};
 }
 
-void check_request(const ModelSource& source, const Request& request) {
+void check_request(const ModelSource& source, const Request& request, const std::filesystem::path& /*voices_dir*/) {
   resolve(Checkpoint(source, ModelFiles::Metadata), request);
 }
 

@@ -11,20 +11,6 @@
 #include "speech/gpu.h"
 
 namespace quaver {
-namespace {
-
-namespace fs = std::filesystem;
-
-constexpr const char* weights_file = "model.safetensors";
-
-bool same_codec(const fs::path& first, const fs::path& second) {
-  return std::ranges::all_of(std::array{"config.json", weights_file}, [&](const char* name) {
-    return MappedFile(first / name, ErrorCode::BadModel).text() ==
-           MappedFile(second / name, ErrorCode::BadModel).text();
-  });
-}
-
-}  // namespace
 
 ModuleId Runtime::load(Backend& backend, Module module) {
   if (infos_.empty()) std::ranges::move(module.buffer_names(), std::back_inserter(buffer_names_));
@@ -35,8 +21,8 @@ void Runtime::check_against_cpu(const SynthesizerOptions& options, const Checkpo
                                 const CheckedModel& loaded) {
   const Precision precision = device_.precision;
   const std::unique_ptr<Backend> cpu = make_backend({.device = Device::Cpu, .threads = options.threads});
-  const SafetensorsFile voice(checkpoint.folder / weights_file);
-  const SafetensorsFile codec(checkpoint.codec_folder / weights_file);
+  const auto voice = checkpoint.model_weights();
+  const auto codec = checkpoint.codec_weights();
   const CheckedModel reference{cpu.get(),
                                cpu->load(describe_voice_model(checkpoint.config, voice, precision, self_check_rows, 1)),
                                cpu->load(describe_codec(checkpoint.codec, codec, precision, max_chunk_frames))};
@@ -55,19 +41,15 @@ Runtime::Runtime(const SynthesizerOptions& options, std::unique_ptr<Backend> bac
   std::vector<EngineModel> models;
   for (const Checkpoint& checkpoint : checkpoints_) {
     const ModelConfig& config = checkpoint.config;
-    if (const int size = tokenizers_.emplace_back(checkpoint.folder).size(); size > config.text_vocabulary) {
-      fail(ErrorCode::BadModel, "the vocabulary in ", checkpoint.folder, " has ", size, " tokens, but the model has ",
-           config.text_vocabulary);
-    }
+    tokenizers_.push_back(checkpoint.tokenizer());
     // Described first, so that a damaged file is refused before any packing; packed last, as it is the larger.
-    Module voice = describe_voice_model(config, SafetensorsFile(checkpoint.folder / weights_file), precision,
-                                        limits.talker, limits.predictor);
+    Module voice = describe_voice_model(config, checkpoint.model_weights(), precision, limits.talker, limits.predictor);
     ModuleId codec;
     for (std::size_t earlier = 0; earlier < models.size() && !codec; ++earlier) {
-      if (same_codec(checkpoints_[earlier].codec_folder, checkpoint.codec_folder)) codec = models[earlier].codec;
+      if (checkpoint.has_codec_of(checkpoints_[earlier])) codec = models[earlier].codec;
     }
     if (!codec) {
-      const SafetensorsFile file(checkpoint.codec_folder / weights_file);
+      const auto file = checkpoint.codec_weights();
       codec = load(*backend, describe_codec(checkpoint.codec, file, precision, limits.codec));
     }
     const ModelInfo& info = checkpoint.info;

@@ -21,7 +21,7 @@ class Runtime {
 
   [[nodiscard]] Engine& engine() const { return *engine_; }
   [[nodiscard]] const Checkpoint& checkpoint(int model) const { return checkpoints_[model]; }
-  [[nodiscard]] const Tokenizer& tokenizer(int model) const { return tokenizers_[model]; }
+  [[nodiscard]] const Tokenizer& tokenizer(int model) const { return *tokenizers_[model]; }
   [[nodiscard]] const std::vector<ModelInfo>& infos() const { return infos_; }
   // Of the first model and its codec.
   [[nodiscard]] const std::vector<std::string>& buffer_names() const { return buffer_names_; }
@@ -36,7 +36,7 @@ class Runtime {
 
   DeviceInfo device_;
   std::vector<Checkpoint> checkpoints_;
-  std::deque<Tokenizer> tokenizers_;
+  std::vector<std::unique_ptr<const Tokenizer>> tokenizers_;
   std::vector<ModelInfo> infos_;
   std::vector<std::string> buffer_names_;
   std::function<void(const std::string&)> on_warning_;

@@ -27,10 +27,10 @@ Stream::Impl::Impl(std::shared_ptr<Runtime> runtime, const Request& request, con
       open_{runtime_->engine(), runtime_->engine().open(resolved.channel)},
       seed_(resolved.seed),
       sample_rate_(resolved.sample_rate),
-      codes_per_frame_(runtime_->infos()[request.model].codes_per_frame),
-      script_(runtime_->checkpoint(request.model).config, runtime_->tokenizer(request.model), request, resolved,
-              open_.engine, *open_.channel),
-      playout_(playout_options(runtime_->infos()[request.model], request, sample_rate_)) {
+      codes_per_frame_(runtime_->infos()[request.model.value_or(0)].codes_per_frame),
+      script_(runtime_->checkpoint(request.model.value_or(0)).config, runtime_->tokenizer(request.model.value_or(0)),
+              request, resolved, open_.engine, *open_.channel),
+      playout_(playout_options(runtime_->infos()[request.model.value_or(0)], request, sample_rate_)) {
   set_wake(nullptr);
 }
 

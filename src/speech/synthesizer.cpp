@@ -29,10 +29,10 @@ class Synthesizer::Impl {
   }
 
   [[nodiscard]] std::unique_ptr<Stream::Impl> open(const Request& request) const {
-    if (request.model < 0 || request.model >= std::ssize(runtime->infos())) {
-      fail(ErrorCode::InvalidArgument, "there is no model number ", request.model);
+    if (request.model.value_or(0) < 0 || request.model.value_or(0) >= std::ssize(runtime->infos())) {
+      fail(ErrorCode::InvalidArgument, "there is no model number ", request.model.value_or(0));
     }
-    return open(request, resolve(runtime->checkpoint(request.model), request));
+    return open(request, resolve(runtime->checkpoint(request.model.value_or(0)), request));
   }
 
   const std::shared_ptr<Runtime> runtime;

@@ -42,7 +42,7 @@ std::vector<Speech> alone(const std::vector<Line>& lines) {
                       Rig({.model = wide_model(), .prefix_cache = false})};
   std::vector<Speech> speeches;
   for (Line line : lines) {
-    const Rig& rig = rigs[std::exchange(line.request.model, 0)];
+    const Rig& rig = rigs[std::exchange(line.request.model, 0).value_or(0)];
     speeches.push_back(hear(rig->speak(line.text, line.request)));
   }
   return speeches;
