@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "backend/cpu/cpu_backend.h"
+#include "formats/safetensors.h"
 #include "model/transformer.h"
 
 namespace quaver {

@@ -104,7 +104,7 @@ void write_values(std::ofstream& file, NumberType type, std::span<const float> v
 
 }  // namespace
 
-SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : path_(path) {
+SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : TensorSet(path) {
   const auto file = std::make_shared<const MappedFile>(path, ErrorCode::BadModel);
   const std::string_view text = header_text(path, file->text());
   const std::size_t data_start = length_bytes + text.size();
@@ -126,7 +126,7 @@ SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : path_(path
       const auto type_name = entry.at("dtype").get<std::string>();
       const auto* type = std::ranges::find(type_names, type_name);
       if (type == type_names.end()) {
-        other_types_[name] = type_name;
+        add_unreadable(name, escaped(type_name));
         continue;
       }
       Tensor tensor{static_cast<NumberType>(type - type_names.begin()), *shape, data.data() + range->front(), file};
@@ -134,7 +134,7 @@ SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : path_(path
         fail(ErrorCode::BadModel, path, " is damaged: tensor ", escaped(name), " is ", type_name, " [", join(*shape),
              "] but has ", bytes, " bytes");
       }
-      tensors_[name] = std::move(tensor);
+      add(name, std::move(tensor));
     }
   } catch (const json::exception& error) {
     fail(ErrorCode::BadModel, path, " has a damaged header: ", error.what());
@@ -143,20 +143,6 @@ SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : path_(path
     fail(ErrorCode::BadModel, path, " is truncated: expected ", data_start + needed_bytes, " bytes, found ",
          file->bytes().size());
   }
-}
-
-const Tensor& SafetensorsFile::get(const std::string& name, const Shape& shape) const {
-  if (const auto other = other_types_.find(name); other != other_types_.end()) {
-    fail(ErrorCode::BadModel, path_, ": expected tensor ", name, " to be one of ", join(type_names), ", found ",
-         escaped(other->second));
-  }
-  const auto found = tensors_.find(name);
-  if (found == tensors_.end()) fail(ErrorCode::BadModel, path_, " has no tensor ", name);
-  if (found->second.shape != shape) {
-    fail(ErrorCode::BadModel, path_, " does not match its config: expected tensor ", name, " to be [", join(shape),
-         "], found [", join(found->second.shape), "]");
-  }
-  return found->second;
 }
 
 void write_safetensors(const std::filesystem::path& path, std::span<const TensorSpec> tensors, const FillTensor& fill) {

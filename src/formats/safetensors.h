@@ -4,32 +4,18 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <map>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/files.h"
-#include "formats/tensor.h"
+#include "formats/tensor_set.h"
 
 namespace quaver {
 
 // A mapped .safetensors file. Opening it checks the header and every byte range; all failures are BadModel.
-class SafetensorsFile {
+class SafetensorsFile : public TensorSet {
  public:
   explicit SafetensorsFile(const std::filesystem::path& path);
-
-  [[nodiscard]] bool contains(const std::string& name) const { return tensors_.contains(name); }
-  // Throws if the tensor is missing or has another shape.
-  [[nodiscard]] const Tensor& get(const std::string& name, const Shape& shape) const;
-  // The tensors of a type that Quaver reads, by name.
-  [[nodiscard]] const std::map<std::string, Tensor>& tensors() const { return tensors_; }
-
- private:
-  std::filesystem::path path_;
-  std::map<std::string, Tensor> tensors_;
-  std::map<std::string, std::string> other_types_;  // of the remaining tensors, for error messages
 };
 
 struct TensorSpec {

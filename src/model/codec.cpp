@@ -19,7 +19,7 @@ constexpr int unit_dilations[] = {1, 3, 9};
 class CodecDescription {
  public:
   // The transformer does not bear 16-bit inputs, so it and all before it keep theirs in float32.
-  CodecDescription(const CodecConfig& config, const SafetensorsFile& file, Module& module, bool exact, int max_rows)
+  CodecDescription(const CodecConfig& config, const TensorSet& file, Module& module, bool exact, int max_rows)
       : config_(config),
         fine_(file, module, exact ? Arithmetic::Float32 : Arithmetic::HalfWeights),
         weights_(file, module, exact ? Arithmetic::Float32 : Arithmetic::Bits16),
@@ -138,7 +138,7 @@ class CodecDescription {
 
 }  // namespace
 
-Module describe_codec(const CodecConfig& config, const SafetensorsFile& file, Precision precision, int max_rows) {
+Module describe_codec(const CodecConfig& config, const TensorSet& file, Precision precision, int max_rows) {
   Module module{.codes_per_frame = config.codebooks};
   CodecDescription(config, file, module, precision == Precision::F32, max_rows).describe();
   return module;

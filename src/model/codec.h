@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/safetensors.h"
+#include "formats/tensor_set.h"
 #include "model/config.h"
 #include "program/program.h"
 #include "quaver/options.h"
@@ -11,6 +11,6 @@ namespace quaver {
 constexpr ProgramId codec_program{0};
 constexpr int max_chunk_frames = 16;  // in one span
 
-Module describe_codec(const CodecConfig& config, const SafetensorsFile& file, Precision precision, int max_rows);
+Module describe_codec(const CodecConfig& config, const TensorSet& file, Precision precision, int max_rows);
 
 }  // namespace quaver

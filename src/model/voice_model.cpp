@@ -77,8 +77,8 @@ void describe_predictor(const ModelConfig& config, const WeightReader& weights, 
 
 }  // namespace
 
-Module describe_voice_model(const ModelConfig& config, const SafetensorsFile& file, Precision precision,
-                            int max_talker_rows, int max_predictor_rows) {
+Module describe_voice_model(const ModelConfig& config, const TensorSet& file, Precision precision, int max_talker_rows,
+                            int max_predictor_rows) {
   Module module{.codes_per_frame = config.codes_per_frame};
   const WeightReader weights(file, module, arithmetic_for(precision));
   const int width = config.talker.width;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/safetensors.h"
+#include "formats/tensor_set.h"
 #include "model/config.h"
 #include "program/program.h"
 #include "quaver/options.h"
@@ -14,7 +14,7 @@ namespace quaver {
 constexpr ProgramId talker_program{0};
 constexpr ProgramId predictor_program{1};
 
-Module describe_voice_model(const ModelConfig& config, const SafetensorsFile& file, Precision precision,
-                            int max_talker_rows, int max_predictor_rows);
+Module describe_voice_model(const ModelConfig& config, const TensorSet& file, Precision precision, int max_talker_rows,
+                            int max_predictor_rows);
 
 }  // namespace quaver

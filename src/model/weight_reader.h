@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/safetensors.h"
+#include "formats/tensor_set.h"
 #include "program/program.h"
 
 namespace quaver {
@@ -16,7 +16,7 @@ class WeightReader {
     int outputs = 0;
   };
 
-  WeightReader(const SafetensorsFile& file, Module& module, Arithmetic arithmetic)
+  WeightReader(const TensorSet& file, Module& module, Arithmetic arithmetic)
       : file_(file), module_(module), arithmetic_(arithmetic) {}
 
   [[nodiscard]] Module& module() const { return module_; }
@@ -40,7 +40,7 @@ class WeightReader {
   }
 
  private:
-  const SafetensorsFile& file_;
+  const TensorSet& file_;
   Module& module_;
   Arithmetic arithmetic_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/fail.h"
+#include "formats/safetensors.h"
 #include "text/language.h"
 #include "text/tokenizer.h"
 
@@ -53,8 +54,8 @@ Checkpoint::Checkpoint(const ModelSource& source, ModelFiles files)
   }
 }
 
-SafetensorsFile Checkpoint::model_weights() const { return SafetensorsFile(folder / weights_file); }
-SafetensorsFile Checkpoint::codec_weights() const { return SafetensorsFile(codec_folder / weights_file); }
+TensorSet Checkpoint::model_weights() const { return SafetensorsFile(folder / weights_file); }
+TensorSet Checkpoint::codec_weights() const { return SafetensorsFile(codec_folder / weights_file); }
 
 std::unique_ptr<const Tokenizer> Checkpoint::tokenizer() const {
   auto tokenizer = std::make_unique<const Tokenizer>(folder);

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "formats/safetensors.h"
+#include "formats/tensor_set.h"
 #include "hub/hub.h"
 #include "model/config.h"
 #include "quaver/model.h"
@@ -16,8 +16,8 @@ struct Checkpoint {
   // Downloads those of `files` that the cache lacks.
   Checkpoint(const ModelSource& source, ModelFiles files);
 
-  [[nodiscard]] SafetensorsFile model_weights() const;
-  [[nodiscard]] SafetensorsFile codec_weights() const;
+  [[nodiscard]] TensorSet model_weights() const;
+  [[nodiscard]] TensorSet codec_weights() const;
   [[nodiscard]] std::unique_ptr<const Tokenizer> tokenizer() const;
   [[nodiscard]] bool has_codec_of(const Checkpoint& other) const;
 

@@ -6,6 +6,7 @@
 #include "core/files.h"
 #include "cuda/cases.h"
 #include "engine/self_check.h"
+#include "formats/safetensors.h"
 #include "model/codec.h"
 #include "model/voice_model.h"
 #include "test_model/test_model.h"

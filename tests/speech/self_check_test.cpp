@@ -31,8 +31,8 @@ class FaultyBackend : public simulation::WrappedBackend {
 };
 
 CheckedModel load(Backend& backend, const Checkpoint& checkpoint, Precision precision) {
-  const SafetensorsFile voice(checkpoint.folder / "model.safetensors");
-  const SafetensorsFile codec(checkpoint.codec_folder / "model.safetensors");
+  const TensorSet voice = checkpoint.model_weights();
+  const TensorSet codec = checkpoint.codec_weights();
   return {&backend, backend.load(describe_voice_model(checkpoint.config, voice, precision, self_check_rows, 1)),
           backend.load(describe_codec(checkpoint.codec, codec, precision, 2))};
 }
