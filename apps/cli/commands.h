@@ -9,6 +9,7 @@ void add_serve(Command& root);
 void add_pull(Command& root);
 void add_info(Command& root);
 void add_voices(Command& root);
+void add_normalize(Command& root);
 void add_tokenize(Command& root);
 void add_decode(Command& root);
 void add_make_test_model(Command& root);

@@ -14,6 +14,7 @@ void add_commands(Command& root) {
   add_pull(root);
   add_info(root);
   add_voices(root);
+  add_normalize(root);
   add_tokenize(root);
   add_decode(root);
   add_make_test_model(root);

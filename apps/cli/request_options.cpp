@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model_options.h"
+#include "text_options.h"
 
 namespace quaver::cli {
 namespace {
@@ -26,6 +27,7 @@ void settle_sampling(SamplingOptions& sampling, bool greedy, const char* prefix,
 
 void RequestOptions::add_options(Command& command) {
   add_speech_options(command);
+  add_text_options(command, request_.text);
   add_sampling_options(command);
 }
 

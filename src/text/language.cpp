@@ -7,6 +7,7 @@
 #include <array>
 #include <memory>
 
+#include "core/fail.h"
 #include "text/unicode.h"
 #include "text/utf16.h"
 
@@ -38,6 +39,16 @@ std::string english_name(const std::string& code) {
 std::string language_name(std::string_view name_or_tag) {
   const std::string name = english_name(canonical_code(std::string(name_or_tag)));
   return name.empty() ? lower_case(name_or_tag) : name;
+}
+
+std::string spoken_language(std::string_view name_or_tag) {
+  std::string name = lower_case(trim_white_space(name_or_tag));
+  if (name.empty() || name == "auto") return "";
+  if (std::ranges::count(spoken_languages, name) == 0) name = language_name(name);
+  if (std::ranges::count(spoken_languages, name) == 0) {
+    fail(ErrorCode::InvalidArgument, "unknown language; the languages are auto, ", join(spoken_languages));
+  }
+  return name;
 }
 
 std::string language_code(std::string_view name) {

@@ -1,13 +1,20 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
 namespace quaver {
 
+constexpr std::array<std::string_view, 10> spoken_languages = {
+    "english", "german", "french", "spanish", "italian", "portuguese", "russian", "chinese", "japanese", "korean"};
+
 // The lower-case English name for a language's name or tag: "Russian", "ru", "rus" and "ru-RU" all give "russian".
 // Anything else comes back in lower case.
 std::string language_name(std::string_view name_or_tag);
+
+// As language_name, but empty for "auto". Throws InvalidArgument unless it is one of the ten that the models speak.
+std::string spoken_language(std::string_view name_or_tag);
 
 // The ISO 639-1 code for a lower-case English name, or nothing.
 std::string language_code(std::string_view name);

@@ -1,0 +1,66 @@
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "commands.h"
+#include "console.h"
+#include "quaver/text.h"
+#include "text/language.h"
+#include "text_input.h"
+#include "text_options.h"
+
+namespace quaver::cli {
+namespace {
+
+struct NormalizeOptions {
+  TextInput input;
+  TextOptions text;
+  std::string language;
+  bool lines = false;
+  bool json = false;
+};
+
+std::string preview(std::string text, const NormalizeOptions& options) {
+  PassageReader reader(std::move(text), options.text, options.language, 0);
+  Json sentences = Json::array();
+  std::vector<std::string> spoken;
+  while (const std::optional<Passage> sentence = reader.next()) {
+    if (options.json) {
+      sentences.push_back({{"written", sentence->written},
+                           {"spoken", sentence->spoken},
+                           {"language", sentence->language},
+                           {"voice", sentence->voice},
+                           {"pause_seconds", sentence->pause_seconds},
+                           {"exact_pause", sentence->exact_pause}});
+    } else if (!sentence->spoken.empty()) {
+      spoken.push_back(sentence->spoken);
+    }
+  }
+  return options.json ? json_line({{"sentences", sentences}}) : join(spoken, options.lines ? " " : "\n") + "\n";
+}
+
+}  // namespace
+
+void add_normalize(Command& root) {
+  const auto options = std::make_shared<NormalizeOptions>();
+  Command command = root.subcommand("normalize", "Show a text as it will be spoken, a sentence per line");
+  options->input.add_options(command);
+  const auto take_language = [options](const std::string& name) { options->language = spoken_language(name); };
+  command.option("--language,--lang", "NAME", "A name or an ISO code (default: auto)", take_language);
+  command.flag("--lines", options->lines, "Take each line as a text of its own, and print one line for it");
+  command.flag("--json", options->json, "Print JSON, with each sentence's language, voice and pause");
+  add_text_options(command, options->text);
+  command.action([options] {
+    std::string shown;
+    if (options->lines) {
+      std::istringstream lines(options->input.read());
+      for (std::string line; std::getline(lines, line);) shown += preview(line, *options);
+    } else {
+      shown = preview(options->input.read(), *options);
+    }
+    print(shown);
+    return ExitStatus::Success;
+  });
+}
+
+}  // namespace quaver::cli
