@@ -1,0 +1,100 @@
+#include "text/normalize/normalizer.h"
+
+#include <algorithm>
+#include <array>
+
+#include "text/normalize/english/english.h"
+#include "text/normalize/scanner.h"
+
+namespace quaver {
+namespace normalize {
+
+bool LanguageRules::is_plain(const Token& word) const { return roman_value(word.text) == 0; }
+
+namespace {
+
+struct Language {
+  std::string_view name;
+  const LanguageRules& (*rules)();
+};
+
+constexpr std::array languages = {
+    Language{"english", english_rules},
+};
+
+// No thing starts with one of these, unless a digit or a word touches it from behind.
+constexpr std::u32string_view plain_punctuation = U",;:!?.…¿¡'\"”’“‘„»«()-‐‑–—。！？，、；：「」『』（）《》・";
+// Words may touch these.
+constexpr std::u32string_view openers = U"([{\"'“‘„«¿¡/*_-‐‑–—";
+constexpr std::u32string_view closers = U")]}\"'”’“»,;:!?.…/*_-‐‑–—";
+
+const LanguageRules* rules_for(std::string_view name) {
+  const auto language = std::ranges::find(languages, name, &Language::name);
+  return language == languages.end() ? nullptr : &language->rules();
+}
+
+bool ends_sentence(const Tokens& tokens, std::size_t end) {
+  while (tokens[end].is_any(U")]\"'”’“»")) ++end;
+  return end >= tokens.size();
+}
+
+std::string rewrite(std::string_view sentence, const LanguageRules& rules) {
+  const Tokens tokens(sentence);
+  const std::vector<Found> things = scan(tokens, rules.conventions());
+  const bool spaces = rules.conventions().spaces_between_words;
+  std::string text;
+  auto copied = sentence.begin();
+  std::size_t spoken_to = 0;
+  for (std::size_t index = 0; index < things.size(); ++index) {
+    const Found& found = things[index];
+    if (found.begin < spoken_to) continue;
+    Context context{tokens, things, index, found.begin, found.end};
+    const Spoken words = std::visit([&](const auto& thing) { return rules.say(thing, context); }, found.thing);
+    if (!words) continue;
+
+    text.append(copied, context.written().begin());
+    const bool follows_thing = found.begin == spoken_to;
+    if (spaces && !tokens[found.begin].spaced && !text.ends_with(' ') &&
+        (follows_thing || !context.before().is_any(openers))) {
+      text += ' ';
+    }
+    text += *words;
+    if (tokens[context.end - 1].is('.') && !words->ends_with('.') && ends_sentence(tokens, context.end)) text += '.';
+    if (spaces && !context.after().spaced && !context.after().is_any(closers)) text += ' ';
+    copied = context.written().end();
+    spoken_to = context.end;
+  }
+  return text.append(copied, sentence.end());
+}
+
+bool is_plain(const Tokens& tokens, std::size_t at, const LanguageRules& rules) {
+  const Conventions& conventions = rules.conventions();
+  const Token& token = tokens[at];
+  if (token.is_digits() || conventions.terms.could_find(tokens, at) || conventions.months.could_find(tokens, at) ||
+      conventions.currencies.could_find(tokens, at)) {
+    return false;
+  }
+  if (token.is_word()) return rules.is_plain(token);
+  // A stop inside a word can make it an address.
+  return token.is_any(plain_punctuation) && !(token.is('.') && tokens[at + 1].is_word());
+}
+
+}  // namespace
+}  // namespace normalize
+
+std::string normalize_sentence(std::string_view sentence, std::string_view language) {
+  const normalize::LanguageRules* rules = normalize::rules_for(language);
+  return rules != nullptr ? normalize::rewrite(sentence, *rules) : std::string(sentence);
+}
+
+bool is_plain_word(std::string_view word, std::string_view language) {
+  const normalize::LanguageRules* rules = normalize::rules_for(language);
+  if (rules == nullptr) return true;
+  const normalize::Tokens tokens(word);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!normalize::is_plain(tokens, at, *rules)) return false;
+  }
+  return true;
+}
+
+}  // namespace quaver

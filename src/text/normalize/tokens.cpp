@@ -1,0 +1,86 @@
+#include "text/normalize/tokens.h"
+
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace quaver::normalize {
+namespace {
+
+constexpr char32_t wide_zero = U'０';
+
+char32_t next_character(std::string_view text, std::size_t& at) {
+  const char* bytes = text.data() + at;
+  const auto length = static_cast<std::int32_t>(std::min<std::size_t>(text.size() - at, U8_MAX_LENGTH));
+  std::int32_t used = 0;
+  UChar32 character = 0;
+  U8_NEXT_OR_FFFD(bytes, used, length, character);
+  at += used;
+  return character;
+}
+
+void append(std::string& text, char32_t character) {
+  std::array<char, U8_MAX_LENGTH> bytes{};
+  std::size_t length = 0;
+  U8_APPEND_UNSAFE(bytes, length, character);
+  text.append(bytes.data(), length);
+}
+
+bool has_category(char32_t character, std::uint32_t mask) { return (U_GET_GC_MASK(character) & mask) != 0; }
+
+bool is_digit(char32_t character) { return character - U'0' < 10 || character - wide_zero < 10; }
+
+bool stands_alone(char32_t letter) { return (letter >= 0x2E80 && letter < 0xFB00) || letter >= 0xFF66; }
+
+bool is_joining_letter(char32_t character) { return has_category(character, U_GC_L_MASK) && !stands_alone(character); }
+
+// `after` is where the text goes on behind `character`.
+bool continues(const Token& token, char32_t character, std::string_view text, std::size_t after) {
+  if (token.is_digits()) return is_digit(character);
+  if (!token.is_alphanumeric()) return false;
+  if (character == U'\'' || character == U'’') {
+    return after < text.size() && is_joining_letter(next_character(text, after));
+  }
+  return is_joining_letter(character) || has_category(character, U_GC_M_MASK) || character == U'\u00AD';
+}
+
+TokenKind kind_of(char32_t character) {
+  if (is_digit(character)) return TokenKind::Digits;
+  return has_category(character, U_GC_L_MASK) ? TokenKind::Word : TokenKind::Symbol;
+}
+
+}  // namespace
+
+bool Token::is_capitalized() const { return u_isupper(static_cast<UChar32>(first)); }
+
+bool Token::is_alphanumeric() const { return is_digits() || (is_word() && !stands_alone(first)); }
+
+Tokens::Tokens(std::string_view text) {
+  tokens_.reserve(std::min<std::size_t>(text.size() / 3, 1024));
+  bool spaced = true;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
+    const char32_t character = next_character(text, at);
+    if (u_isUWhiteSpace(static_cast<UChar32>(character))) {
+      spaced = true;
+      continue;
+    }
+    if (spaced || !continues(tokens_.back(), character, text, at)) {
+      tokens_.push_back({kind_of(character), spaced, character, text.substr(start, 0)});
+    }
+    Token& token = tokens_.back();
+    token.text = {token.text.begin(), text.begin() + at};
+    append(token.folded,
+           character - wide_zero < 10 ? character - wide_zero + U'0' : u_tolower(static_cast<UChar32>(character)));
+    spaced = false;
+  }
+}
+
+std::string_view Tokens::text(std::size_t begin, std::size_t end) const {
+  return begin < end ? std::string_view(tokens_[begin].text.begin(), tokens_[end - 1].text.end()) : std::string_view();
+}
+
+}  // namespace quaver::normalize
