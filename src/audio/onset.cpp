@@ -7,7 +7,6 @@
 namespace quaver {
 namespace {
 
-constexpr double active_decibels = -45;
 constexpr double silent_power = 1e-20;
 
 }  // namespace
@@ -25,7 +24,7 @@ double Level::decibels() const {
   return 10 * std::log10(std::max(silent_power, squares_ / count_ - mean * mean));
 }
 
-OnsetDetector::OnsetDetector(int sample_rate) : hop_samples_(std::max(1, sample_rate / 100)) {}
+OnsetDetector::OnsetDetector(int sample_rate) : hop_samples_(hop_samples(sample_rate)) {}
 
 void OnsetDetector::write(std::span<const float> samples) {
   for (const float sample : samples) {

@@ -1,10 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
 
 namespace quaver {
+
+constexpr double active_decibels = -45;
+// Below the first a sound cannot be heard, and above the second it may be speech even if nothing is quieter.
+constexpr double faintest_decibels = -66;
+constexpr double loudest_floor_decibels = -52;
+
+// Levels are taken over hops of 10 ms.
+constexpr int hop_samples(int sample_rate) { return std::max(1, sample_rate / 100); }
+
+// The level from which a hop may be a soft consonant, given that of the quietest hop.
+constexpr double soft_sound_decibels(double floor_decibels) {
+  return std::clamp(floor_decibels + 10, faintest_decibels, loudest_floor_decibels);
+}
 
 // The mean square of a run of samples about their mean, so that a constant offset counts as silence.
 class Level {
@@ -36,7 +50,6 @@ class OnsetDetector {
 
   // The number of samples before the onset. It is known 30 ms after it.
   [[nodiscard]] std::optional<std::int64_t> onset() const { return onset_; }
-  [[nodiscard]] int hop_samples() const { return hop_samples_; }
 
  private:
   int hop_samples_;

@@ -163,5 +163,111 @@ TEST(Shaper, GoesOnAfterAFlush) {
   EXPECT_NEAR(out.size(), 16000, 200);
 }
 
+struct Utterance {
+  std::vector<float> samples;
+  Join join;
+};
+
+std::vector<float> shape_all(const ShaperOptions& options, const std::vector<Utterance>& all,
+                             std::size_t piece = 1920) {
+  Shaper shaper(options);
+  std::vector<float> out;
+  for (const Utterance& utterance : all) {
+    shaper.begin(utterance.join, out);
+    in_pieces(utterance.samples, piece, [&](std::span<const float> part) { shaper.write(part, out); });
+    shaper.flush(out);
+  }
+  return out;
+}
+
+double longest_silence(std::span<const float> samples, int rate = test_rate) {
+  int longest = 0;
+  for (int run = 0; const float sample : samples)
+    longest = std::max(longest, run = std::abs(sample) < 0.01 ? run + 1 : 0);
+  return static_cast<double>(longest) / rate;
+}
+
+constexpr ShaperOptions for_a_file{.input_rate = test_rate, .trim_silence = true, .passing_silence_seconds = 0};
+
+double kept_seconds(const std::vector<float>& tail) {
+  return static_cast<double>(shape(for_a_file, joined({tone(0.3, -12), tail})).size()) / test_rate - 0.3;
+}
+
+TEST(Joins, AnExactPauseHoldsAtAnySpeedAndRateAndOthersFollowTheSpeed) {
+  const auto word = joined({noise(0.2, -80), tone(0.4, -12), noise(0.9, -80)});
+  for (const float speed : {0.5F, 1.0F, 2.0F}) {
+    for (const int rate : {8000, 24000, 44100}) {
+      const ShaperOptions options{.input_rate = test_rate, .output_rate = rate, .speed = speed, .trim_silence = true};
+      EXPECT_NEAR(longest_silence(shape_all(options, {{word}, {word, {0.9, true}}}), rate), 0.9, 0.025) << speed;
+      EXPECT_NEAR(longest_silence(shape_all(options, {{word}, {word, {0.9}}}), rate), 0.9 / speed, 0.025) << speed;
+    }
+  }
+  EXPECT_NEAR(longest_silence(shape_all(for_a_file, {{word}, {word, {0.05, true}}})), 0.05, 0.015);
+}
+
+TEST(Joins, ExactPausesAddUpAndMayComeFirstOrLast) {
+  const auto word = tone(0.1, -12);
+  const auto out = shape_all(trimming, {{word, {0.5, true}}, {{}, {0.2, true}}, {{}, {0.3, true}}, {{}, {0.4}}});
+  EXPECT_EQ(out.size(), samples_in(1.1));
+}
+
+TEST(Joins, WithoutTrimmingOnlyExactPausesAreAdded) {
+  const auto loud = joined({noise(0.1, -80), tone(1.5, -10), noise(0.6, -80)});
+  const auto soft = tone(1.5, -30);
+  EXPECT_TRUE(shape_all({.input_rate = test_rate}, {{loud}, {soft, {0.5}}, {soft, {0.25, true}}}) ==
+              joined({loud, soft, std::vector<float>(samples_in(0.25)), soft}));
+}
+
+TEST(Joins, SilenceAndBreathAreCutButNotSoftEndingsOrWhispers) {
+  const auto gap = noise(0.25, -80);
+  const auto syllable = joined({noise(0.12, -52), noise(0.05, -80)});
+  EXPECT_NEAR(kept_seconds(noise(3, -58)), 0, 0.01);
+  EXPECT_NEAR(kept_seconds(joined({gap, noise(0.6, -48), gap})), 0, 0.01);
+  EXPECT_NEAR(kept_seconds(joined({noise(0.06, -80), noise(0.1, -58), gap})), 0.16, 0.01);
+  EXPECT_NEAR(kept_seconds(joined({gap, syllable, syllable, syllable, gap})), 0.71, 0.01);
+  EXPECT_NEAR(kept_seconds(joined({gap, gap, noise(0.2, -43), gap})), 0.7, 0.01);
+  const auto quiet = joined({tone(0.2, -50), gap, noise(0.5, -60)});
+  EXPECT_EQ(shape(for_a_file, quiet), quiet);
+}
+
+TEST(Joins, APauseWithinAnUtteranceIsHeldAndThenGivenWhole) {
+  const auto start = joined({tone(0.1, -12), noise(2, -80)});
+  Shaper shaper({.input_rate = test_rate, .trim_silence = true, .passing_silence_seconds = 1.5});
+  std::vector<float> out;
+  shaper.write(start, out);
+  EXPECT_EQ(out.size(), samples_in(1.6));
+  EXPECT_DOUBLE_EQ(shaper.held_seconds(), 0.5);
+  shaper.write(tone(0.1, -12), out);
+  EXPECT_TRUE(out == joined({start, tone(0.1, -12)}));
+}
+
+TEST(Joins, AnUtteranceThatStopsOrStartsInMidWaveDoesNotClick) {
+  auto word = tone(0.1025, -6, 100);
+  word.erase(word.begin(), word.begin() + 60);
+  const auto out = shape_all(trimming, {{word}, {word}, {word, {0.2}}});
+  for (std::size_t i = 1; i < out.size(); ++i) ASSERT_LT(std::abs(out[i] - out[i - 1]), 0.03) << i;
+}
+
+TEST(Joins, ALaterUtteranceIsDrawnTowardTheLevelOfItsVoice) {
+  const auto level_after = [](double decibels, int voice) {
+    const auto out = shape_all(trimming, {{tone(1.5, -20)}, {tone(3, decibels), {.voice = voice}}});
+    return decibels_at(std::span(out).last(test_rate), test_rate, 200);
+  };
+  EXPECT_NEAR(level_after(-22.5, 0), -22.5, 0.01);
+  EXPECT_NEAR(level_after(-28, 0), -24, 0.3);
+  EXPECT_NEAR(level_after(-12, 0), -16, 0.3);
+  EXPECT_NEAR(level_after(-40, 0), -34, 0.01);
+  EXPECT_NEAR(level_after(-28, 1), -28, 0.01);
+}
+
+TEST(Joins, LevellingNeverClipsAndDoesNotDependOnHowTheInputIsCut) {
+  const auto soft_then_loud = joined({noise(0.13, -75), tone(1.5, -30), tone(0.01, -3.5), noise(0.7, -75)});
+  const std::vector<Utterance> all{{tone(1.1, -10)}, {soft_then_loud, {0.4}}, {tone(0.1, -10), {0.1, true}}};
+  const auto whole = shape_all(trimming, all, 100000);
+  EXPECT_GT(std::ranges::max(whole), std::ranges::max(soft_then_loud));
+  EXPECT_LT(std::ranges::max(whole), 0.99);
+  for (const int piece : {7, 311}) EXPECT_TRUE(shape_all(trimming, all, piece) == whole);
+}
+
 }  // namespace
 }  // namespace quaver
