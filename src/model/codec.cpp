@@ -84,8 +84,7 @@ class CodecDescription {
     }
     BufferId y = program_.depthwise_conv(block + ".dwconv", conv);
 
-    const LayerNorm norm{weights_.vector(block + ".norm.weight", width), weights_.vector(block + ".norm.bias", width),
-                         convnext_epsilon};
+    const LayerNorm norm = weights_.layer_norm(block + ".norm", width, convnext_epsilon);
     const Linear widen = weights_.biased(block + ".pwconv1", convnext_expansion * width, width);
     y = program_.linear(block + ".act", then(from(y, widen, norm), Activation::Gelu));
     Linear narrow = weights_.biased(block + ".pwconv2", width, convnext_expansion * width);

@@ -120,9 +120,10 @@ void require_model_type(const Field& root, const std::string& type, const std::s
   if (!root["model_type"].equals(type)) root["model_type"].refuse(concat('"', type, "\" (", meaning, ")"));
 }
 
-TransformerConfig read_transformer(const Field& stack) {
+TransformerConfig read_transformer(const Field& stack, const char* activation = "silu",
+                                   const char* epsilon_key = "rms_norm_eps") {
   stack["attention_bias"].allow_only(false);
-  stack["hidden_act"].allow_only("silu");
+  stack["hidden_act"].allow_only(activation);
   stack["rope_scaling"]["rope_type"].allow_only("default");
   stack["rope_scaling"]["type"].allow_only("default");
   const int kv_heads = stack["num_key_value_heads"].integer(1, max_count);
@@ -132,7 +133,7 @@ TransformerConfig read_transformer(const Field& stack) {
           .heads = stack["num_attention_heads"].multiple_of(kv_heads, max_count),
           .kv_heads = kv_heads,
           .head_size = stack["head_dim"].multiple_of(2, max_count),
-          .norm_epsilon = stack["rms_norm_eps"].positive(1),
+          .norm_epsilon = stack[epsilon_key].positive(1),
           .rope_base = stack["rope_theta"].positive()};
 }
 
@@ -218,6 +219,32 @@ std::vector<int> read_strides(const Field& list, int& samples) {
   return strides;
 }
 
+// Other kernel sizes and layer counts would show in the shapes of the weights.
+CodecEncoderConfig read_codec_encoder(const Field& encoder, int samples_per_frame) {
+  if (!encoder.present()) return {};
+  encoder["use_causal_conv"].allow_only(true);
+  encoder["pad_mode"].allow_only("constant");
+  encoder["num_residual_layers"].allow_only(1);
+  int samples = 2;
+  CodecEncoderConfig config{.transformer = read_transformer(encoder, "gelu", "norm_eps"),
+                            .filters = encoder["num_filters"].multiple_of(2, max_count),
+                            .codebook_width = encoder["codebook_dim"].integer(1, max_width),
+                            .strides = read_strides(encoder["upsampling_ratios"], samples)};
+  if (samples != samples_per_frame) encoder["upsampling_ratios"].refuse("strides whose product is half a frame");
+  std::ranges::reverse(config.strides);
+  return config;
+}
+
+SpeakerEncoderConfig read_speaker_encoder(const Field& encoder) {
+  encoder["sample_rate"].allow_only(24000);
+  encoder["enc_dilations"].allow_only({1, 2, 3, 4, 1});
+  SpeakerEncoderConfig config;
+  if (const Field field = encoder["enc_channels"]; field.present())
+    config.width = field.list(max_stages).front().multiple_of(8, max_width);
+  if (const Field field = encoder["enc_se_channels"]; field.present()) config.bottleneck = field.integer(1, max_width);
+  return config;
+}
+
 }  // namespace
 
 ModelConfig read_model_config(const std::filesystem::path& folder) {
@@ -232,6 +259,7 @@ ModelConfig read_model_config(const std::filesystem::path& folder) {
     config.size = root["tts_model_size"].text();
     read_geometry(root["talker_config"], config);
     read_ids(root, config);
+    config.speaker_encoder = read_speaker_encoder(root["speaker_encoder_config"]);
   });
   read_fields(folder / "generation_config.json", [&](const Field& root) { read_generation(root, config); });
   return config;
@@ -257,6 +285,7 @@ CodecConfig read_codec_config(const std::filesystem::path& folder) {
     // Each stage halves the width.
     config.decoder_width = decoder["decoder_dim"].multiple_of(1 << config.decoder_strides.size(), max_width);
     config.sample_rate = root["output_sample_rate"].integer(1, max_rows);
+    config.encoder = read_codec_encoder(root["encoder_config"], config.samples_per_frame);
     return config;
   });
 }

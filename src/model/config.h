@@ -32,6 +32,12 @@ struct Speaker {
   std::string dialect;  // a key of ModelConfig::dialects, or empty
 };
 
+// The published config.json leaves these to the official code's defaults.
+struct SpeakerEncoderConfig {
+  int width = 512;
+  int bottleneck = 128;
+};
+
 // config.json and generation_config.json. Names of speakers, languages and dialects are in lower case.
 struct ModelConfig {
   std::string type;  // custom_voice, voice_design or base
@@ -39,6 +45,7 @@ struct ModelConfig {
 
   TransformerConfig talker;
   TransformerConfig predictor;
+  SpeakerEncoderConfig speaker_encoder;  // of a base model
   int max_positions = 0;
   int text_vocabulary = 0;
   int text_width = 0;
@@ -62,7 +69,15 @@ struct ModelConfig {
   int max_frames = 0;  // max_new_tokens less one, as the last token completes no frame
 };
 
-// The decoder's half of speech_tokenizer/config.json.
+// The defaults are the published values.
+struct CodecEncoderConfig {
+  TransformerConfig transformer{8, 512, 2048, 8, 8, 64, 1e-5F, 1e4F};
+  int filters = 64;
+  int codebook_width = 256;
+  std::vector<int> strides = {4, 5, 6, 8};  // one of 2 follows the transformer
+};
+
+// speech_tokenizer/config.json. All but `encoder` describes the decoder.
 struct CodecConfig {
   TransformerConfig transformer;
   int codebooks = 0;
@@ -74,6 +89,7 @@ struct CodecConfig {
   std::vector<int> decoder_strides;  // upsample_rates
   int sample_rate = 0;
   int samples_per_frame = 0;
+  CodecEncoderConfig encoder;
 };
 
 // Each throws BadModel, naming the file and the value, for anything that the model code could not run as the official

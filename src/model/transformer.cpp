@@ -7,7 +7,7 @@ namespace quaver {
 
 Transformer::Transformer(const WeightReader& weights, const std::string& name, const TransformerConfig& config,
                          const Options& options)
-    : final_norm_(weights.rms_norm(name + ".norm", config.width, config.norm_epsilon)) {
+    : final_norm_(options.classic ? RmsNorm() : weights.rms_norm(name + ".norm", config.width, config.norm_epsilon)) {
   const int queries = config.heads * config.head_size;
   const int keys = config.kv_heads * config.head_size;
   const CacheId cache = add_cache(weights.module(), {.layers = config.layers,
@@ -20,11 +20,12 @@ Transformer::Transformer(const WeightReader& weights, const std::string& name, c
     const std::string layer = concat(name, ".layers.", index);
     const std::string attention = layer + ".self_attn.";
     const std::string mlp = layer + ".mlp.";
-    const auto norm = [&](const std::string& of, int width) {
-      return weights.rms_norm(of, width, config.norm_epsilon);
+    const auto norm = [&](const std::string& of) -> InputTransform {
+      if (options.classic) return weights.layer_norm(of, config.width, config.norm_epsilon);
+      return weights.rms_norm(of, config.width, config.norm_epsilon);
     };
     const auto head_norm = [&](const char* of) {
-      return options.head_norms ? norm(attention + of, config.head_size) : RmsNorm();
+      return options.head_norms ? weights.rms_norm(attention + of, config.head_size, config.norm_epsilon) : RmsNorm();
     };
     const auto scale = [&](const char* of) {
       return options.layer_scales ? weights.vector(layer + of, config.width) : std::vector<float>();
@@ -32,7 +33,7 @@ Transformer::Transformer(const WeightReader& weights, const std::string& name, c
 
     layers_.push_back({
         .name = layer,
-        .qkv = {.transform = norm(layer + ".input_layernorm", config.width),
+        .qkv = {.transform = norm(layer + ".input_layernorm"),
                 .matrix = weights.stack(
                     {{attention + "q_proj", queries}, {attention + "k_proj", keys}, {attention + "v_proj", keys}},
                     config.width)},
@@ -45,11 +46,14 @@ Transformer::Transformer(const WeightReader& weights, const std::string& name, c
                       .layer = index},
         .output = {.matrix = weights.stack({{attention + "o_proj", config.width}}, queries),
                    .scale = scale(".self_attn_layer_scale.scale")},
-        .gate_up = {.transform = norm(layer + ".post_attention_layernorm", config.width),
-                    .matrix =
-                        weights.stack({{mlp + "gate_proj", config.mlp_width}, {mlp + "up_proj", config.mlp_width}},
-                                      config.width, /*gated=*/true)},
-        .down = {.matrix = weights.stack({{mlp + "down_proj", config.width}}, config.mlp_width),
+        .up = {.transform = norm(layer + ".post_attention_layernorm"),
+               .matrix = options.classic ? weights.stack({{mlp + "fc1", config.mlp_width}}, config.width)
+                                         : weights.stack({{mlp + "gate_proj", config.mlp_width},
+                                                          {mlp + "up_proj", config.mlp_width}},
+                                                         config.width, /*gated=*/true),
+               .activation = options.classic ? Activation::Gelu : Activation::None},
+        .down = {.matrix =
+                     weights.stack({{mlp + (options.classic ? "fc2" : "down_proj"), config.width}}, config.mlp_width),
                  .scale = scale(".mlp_layer_scale.scale")},
     });
   }
@@ -57,12 +61,12 @@ Transformer::Transformer(const WeightReader& weights, const std::string& name, c
 
 void Transformer::apply(ProgramBuilder& program, BufferId x, int position_offset) const {
   for (Layer layer : layers_) {
-    layer.qkv.input = layer.gate_up.input = x;
+    layer.qkv.input = layer.up.input = x;
     layer.attention.position_offset = position_offset;
     layer.attention.input = program.linear(layer.name + ".self_attn.qkv_proj", layer.qkv);
     layer.output.input = program.attention(layer.name + ".self_attn.heads", layer.attention);
     program.linear(layer.name + ".self_attn.residual", onto(x, layer.output));
-    layer.down.input = program.linear(layer.name + ".mlp.gated", layer.gate_up);
+    layer.down.input = program.linear(layer.name + ".mlp.gated", layer.up);
     program.linear(layer.name, onto(x, layer.down));
   }
 }

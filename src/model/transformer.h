@@ -9,12 +9,13 @@
 
 namespace quaver {
 
-// The stack of layers that the talker, the code predictor and the codec all have.
+// The stack of layers that the talker, the code predictor and both halves of the codec all have.
 class Transformer {
  public:
   struct Options {
     bool head_norms = false;
     bool layer_scales = false;
+    bool classic = false;  // LayerNorm, an MLP with GELU and no gate, and no final norm
     bool bfloat16_cache = false;
     int kept_positions = 0;  // 0 keeps all of them, in pages that the engine hands out
   };
@@ -32,7 +33,7 @@ class Transformer {
     Linear qkv;
     Attention attention;
     Linear output;
-    Linear gate_up;
+    Linear up;
     Linear down;
   };
 

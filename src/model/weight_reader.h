@@ -31,6 +31,9 @@ class WeightReader {
 
   [[nodiscard]] TableId table(const std::string& name, int rows, int width) const;
   [[nodiscard]] RmsNorm rms_norm(const std::string& name, int width, float epsilon) const;
+  [[nodiscard]] LayerNorm layer_norm(const std::string& name, int width, float epsilon) const {
+    return {vector(name + ".weight", width), vector(name + ".bias", width), epsilon};
+  }
   // By its full name.
   [[nodiscard]] const Tensor& tensor(const std::string& name, const Shape& shape) const {
     return file_.get(name, shape);

@@ -11,7 +11,7 @@ ProgramCost cost_of(const Module& module, ProgramId program, const std::function
     const Matrix& matrix = module.matrices[linear->matrix.index];
     const double weights = 1.0 * matrix.outputs() * matrix.taps * matrix.inputs;
     cost.weight_bytes += static_cast<double>(bytes_of(linear->matrix));
-    cost.multiply_adds_per_row += weights * described.buffer(linear->input).steps;
+    cost.multiply_adds_per_row += weights * described.buffer(linear->input).steps / described.stride(*linear);
   }
   return cost;
 }

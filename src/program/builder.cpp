@@ -34,6 +34,18 @@ BufferId ProgramBuilder::record(const std::string& name, Kind operation, const B
   return program_.operations.back().output();
 }
 
+BufferId ProgramBuilder::input(int steps, int width) {
+  return program_.input = append(program_.buffers, {.steps = steps, .width = width});
+}
+
+BufferId ProgramBuilder::strided_conv(const std::string& name, Linear operation, int stride) {
+  const Matrix& matrix = module_.matrices[operation.matrix.index];
+  const Buffer output{.steps = program_.buffer(operation.input).steps / stride, .width = matrix.results()};
+  require_multiple(name + "'s input", matrix.inputs, block_size);
+  operation.history = add_state(module_, (matrix.taps - stride) * matrix.inputs);
+  return record(name, std::move(operation), output);
+}
+
 BufferId ProgramBuilder::linear(const std::string& name, Linear operation, int stride) {
   const Matrix& matrix = module_.matrices[operation.matrix.index];
   const Buffer input = program_.buffer(operation.input);

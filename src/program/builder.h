@@ -19,8 +19,11 @@ class ProgramBuilder {
 
   [[nodiscard]] Module& module() const { return module_; }
 
+  BufferId input(int steps, int width);
   // `stride` is the number of output steps for each input step.
   BufferId linear(const std::string& name, Linear operation, int stride = 1);
+  // `stride` is the number of input steps for each output step, and less than the number of taps.
+  BufferId strided_conv(const std::string& name, Linear operation, int stride);
   BufferId depthwise_conv(const std::string& name, DepthwiseConv operation);
   BufferId attention(const std::string& name, Attention operation);
   BufferId embed_sum(const std::string& name, EmbedSum operation);

@@ -42,7 +42,10 @@ struct Snake {
   std::vector<float> gain;
 };
 
-using InputTransform = std::variant<std::monostate, RmsNorm, LayerNorm, Snake>;
+// exp(x) - 1 below zero
+struct Elu {};
+
+using InputTransform = std::variant<std::monostate, RmsNorm, LayerNorm, Snake, Elu>;
 
 enum class Activation {
   None,
@@ -54,13 +57,13 @@ enum class Activation {
 // output (+)= scale * activation(matrix * transform(input) + bias)
 //
 // With several taps it is a causal convolution. If the output has more steps than the input, each product is cut into
-// that many steps, which makes it a transposed convolution.
+// that many steps, which makes it a transposed convolution. If it has fewer, the convolution is strided.
 struct Linear {
   BufferId input;
   InputTransform transform;
   MatrixId matrix;
   int dilation = 1;
-  StateId history;  // the last (taps - 1) * dilation steps of the input, before the transform
+  StateId history;  // the steps of the input that later products still read, before the transform
   std::vector<float> bias;
   Activation activation = Activation::None;
   std::vector<float> scale;

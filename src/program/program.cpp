@@ -58,7 +58,8 @@ void plan_buffers(Program& program) {
   std::vector<bool> placed(program.buffers.size());
   std::map<std::size_t, std::size_t> live;  // offset to end
   for (const Operation& operation : program.operations) {
-    if (const BufferId id = operation.output(); id && !placed[id.index]) {
+    for (const BufferId id : {program.input, operation.output()}) {
+      if (!id || placed[id.index]) continue;
       Buffer& buffer = program.buffers[id.index];
       const std::size_t size =
           round_up(std::size_t{1} * program.max_rows * buffer.steps * buffer.width, cache_line_floats);

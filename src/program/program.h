@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/numbers.h"
 #include "program/operations.h"
 #include "program/weights.h"
 
@@ -43,10 +44,15 @@ struct Program {
   int max_rows = 0;
   std::vector<Buffer> buffers;
   std::vector<Operation> operations;
+  BufferId input;   // copied from Step::input, if there is one
   BufferId result;  // copied to Step::values, if there is one
   std::size_t scratch_size = 0;
 
   [[nodiscard]] const Buffer& buffer(BufferId id) const { return buffers[id.index]; }
+  // Input steps for each product.
+  [[nodiscard]] int stride(const Linear& linear) const {
+    return ceil_div(buffer(linear.input).steps, buffer(linear.output).steps);
+  }
 };
 
 // Programs that share weights and slots.

@@ -68,6 +68,7 @@ struct Step {
   std::vector<Span> spans;
   std::vector<std::int32_t> text_ids;  // one per row, if the program reads them
   std::vector<std::int32_t> codes;     // rows x codes_per_frame
+  std::span<const float> input;        // the rows of the program's input, if it has one
   std::vector<PageCopy> page_copies;   // made before anything else
 
   // On completion:

@@ -46,9 +46,7 @@ Blueprint published() {
                 .decoder_strides = {8, 5, 4, 3},
                 .sample_rate = 24000,
                 .samples_per_frame = 1920};
-  plan.encoder = {
-      .transformer = {8, 512, 2048, 8, 8, 64, 1e-5F, 1e4F, 250}, .filters = 64, .codebooks = 32, .codebook_width = 256};
-  plan.speaker_encoder = {.width = 512, .bottleneck = 128};
+  plan.encoder_codebooks = 32;
   plan.vocabulary = {.ordinary_tokens = 151643, .newline = 198, .user = 872, .assistant = 77091};
   return plan;
 }
@@ -81,9 +79,9 @@ Blueprint tiny() {
   plan.codec.decoder_width = 256;
   plan.codec.latent_strides = {3, 2};
   plan.codec.decoder_strides = {5, 8, 8};
-  plan.encoder = {
-      .transformer = {2, 32, 64, 2, 2, 16, 1e-5F, 1e4F, 250}, .filters = 4, .codebooks = 18, .codebook_width = 16};
-  plan.speaker_encoder = {.width = 64, .bottleneck = 16};
+  plan.codec.encoder = {.transformer = {2, 32, 64, 2, 2, 16, 1e-5F, 1e4F}, .filters = 4, .codebook_width = 16};
+  plan.encoder_codebooks = 18;
+  model.speaker_encoder = {.width = 64, .bottleneck = 16};
   return plan;
 }
 

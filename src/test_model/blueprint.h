@@ -1,25 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "model/config.h"
 #include "test_model/test_model.h"
 
 namespace quaver::test_model {
-
-struct CodecEncoderConfig {
-  TransformerConfig transformer;
-  int filters = 0;
-  int codebooks = 0;
-  int codebook_width = 0;
-  std::vector<int> strides = {4, 5, 6, 8};
-};
-
-struct SpeakerEncoderConfig {
-  int width = 0;
-  int bottleneck = 0;
-};
 
 // The text vocabulary. Control tokens follow the ordinary ones.
 struct VocabularyConfig {
@@ -31,8 +17,7 @@ struct VocabularyConfig {
 struct Blueprint {
   ModelConfig model;
   CodecConfig codec;
-  CodecEncoderConfig encoder;
-  SpeakerEncoderConfig speaker_encoder;
+  int encoder_codebooks = 0;  // the file has more than a frame uses
   VocabularyConfig vocabulary;
 };
 

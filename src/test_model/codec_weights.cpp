@@ -128,7 +128,7 @@ void add_encoder_transformer(RandomTensors& tensors, const TransformerConfig& co
   add_layer_scales(tensors, stack, config);
 }
 
-void add_encoder_quantizer(RandomTensors& tensors, const CodecEncoderConfig& config, int codebook_size) {
+void add_encoder_quantizer(RandomTensors& tensors, const CodecEncoderConfig& config, int codebook_size, int stored) {
   const auto add_part = [&](const char* kind, int codebooks) {
     const std::string part = concat("encoder.quantizer.", kind, "_residual_vector_quantizer");
     tensors.weight(part + ".input_proj", {config.codebook_width, config.transformer.width, 1});
@@ -140,7 +140,7 @@ void add_encoder_quantizer(RandomTensors& tensors, const CodecEncoderConfig& con
     }
   };
   add_part("semantic", 1);
-  add_part("acoustic", config.codebooks - 1);
+  add_part("acoustic", stored - 1);
 }
 
 }  // namespace
@@ -150,9 +150,9 @@ RandomTensors codec_weights(const Blueprint& plan) {
   add_quantizer(tensors, plan.codec);
   add_latent_stages(tensors, plan.codec);
   add_waveform_stages(tensors, plan.codec);
-  add_encoder_convolutions(tensors, plan.encoder);
-  add_encoder_transformer(tensors, plan.encoder.transformer);
-  add_encoder_quantizer(tensors, plan.encoder, plan.codec.codebook_size);
+  add_encoder_convolutions(tensors, plan.codec.encoder);
+  add_encoder_transformer(tensors, plan.codec.encoder.transformer);
+  add_encoder_quantizer(tensors, plan.codec.encoder, plan.codec.codebook_size, plan.encoder_codebooks);
   return tensors;
 }
 

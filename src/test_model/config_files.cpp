@@ -80,7 +80,7 @@ json model_json(const Blueprint& plan) {
                {"tts_eos_token_id", model.text_ids.eos},
                {"talker_config", talker_json(model)}};
   if (model.type == "base") {
-    const auto [width, bottleneck] = plan.speaker_encoder;
+    const auto [width, bottleneck] = plan.model.speaker_encoder;
     root["speaker_encoder_config"] = {{"enc_dim", model.talker.width},
                                       {"sample_rate", plan.codec.sample_rate},
                                       {"enc_channels", {width, width, width, width, 3 * width}},
@@ -124,7 +124,7 @@ json tokenizer_json(const Blueprint& plan) {
 }
 
 json encoder_json(const Blueprint& plan) {
-  const CodecEncoderConfig& config = plan.encoder;
+  const CodecEncoderConfig& config = plan.codec.encoder;
   json encoder = transformer_json(config.transformer,
                                   {{"hidden_act", "gelu"},
                                    {"norm_eps", decimal(config.transformer.norm_epsilon)},
@@ -141,7 +141,8 @@ json encoder_json(const Blueprint& plan) {
                                    {"dilation_growth_rate", 2},
                                    {"compress", 2},
                                    {"max_position_embeddings", 8000},
-                                   {"num_quantizers", config.codebooks},
+                                   {"sliding_window", 250},
+                                   {"num_quantizers", plan.encoder_codebooks},
                                    {"num_semantic_quantizers", 1},
                                    {"codebook_size", plan.codec.codebook_size},
                                    {"codebook_dim", config.codebook_width},

@@ -172,7 +172,7 @@ RandomTensors model_weights(const Blueprint& plan, Ending ending) {
   add_predictor(tensors, plan.model);
   plant_spike(tensors);
   if (ending == Ending::Echo) plant_echo(tensors, plan.model);
-  if (plan.model.type == "base") add_speaker_encoder(tensors, plan.speaker_encoder, plan.model.talker.width);
+  if (plan.model.type == "base") add_speaker_encoder(tensors, plan.model.speaker_encoder, plan.model.talker.width);
   return tensors;
 }
 

@@ -51,6 +51,11 @@ Row transformed(Row x, const Snake& snake) {
   return x;
 }
 
+Row transformed(Row x, Elu /*elu*/) {
+  for (float& value : x) value = value < 0 ? std::expm1(value) : value;
+  return x;
+}
+
 float activated(float x, Activation activation) {
   if (activation == Activation::Silu) return x / (1 + std::exp(-x));
   if (activation == Activation::Gelu) return x / 2 * (1 + std::erf(x / std::sqrt(2.0F)));
@@ -119,6 +124,11 @@ class ReferenceBackend::Pass {
       : loaded_(loaded), step_(step), span_(span), first_row_(first_row), rounding_(rounding) {}
 
   void run() {
+    if (program_.input) {
+      const Buffer& shape = program_.buffer(program_.input);
+      auto in = step_.input.begin() + std::ptrdiff_t{first_row_} * shape.steps * shape.width;
+      for (Row& row : buffer(program_.input)) in = std::ranges::copy_n(in, shape.width, row.begin()).in;
+    }
     for (const Operation& operation : program_.operations) {
       std::visit([&](const auto& kind) { apply(kind); }, operation.kind);
       if (span_.dumps == nullptr || !operation.output() || !span_.dumps->contains(operation.name)) continue;
@@ -162,14 +172,15 @@ class ReferenceBackend::Pass {
       step =
           rounded(std::visit([&](const auto& kind) { return transformed(step, kind); }, linear.transform), rounding_);
     }
-    Rows sums(buffer(linear.input).size(), Row(matrix.outputs()));
+    const std::size_t stride = program_.stride(linear);
+    Rows sums(buffer(linear.input).size() / stride, Row(matrix.outputs()));
     Row weights(matrix.inputs);
     for (int output = 0; output < matrix.outputs(); ++output) {
       for (int tap = 0; tap < matrix.taps; ++tap) {
         matrix.read(output, tap, weights);
         weights = rounded(weights, rounding_);
         for (std::size_t t = 0; t < sums.size(); ++t) {
-          sums[t][output] += static_cast<float>(dot(weights, steps[t + tap * linear.dilation]));
+          sums[t][output] += static_cast<float>(dot(weights, steps[t * stride + tap * linear.dilation]));
         }
       }
     }

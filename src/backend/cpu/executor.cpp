@@ -36,6 +36,15 @@ void dump(const Run& run, const Operation& operation) {
   }
 }
 
+void copy_input(const Run& run) {
+  const Buffer& input = run.program.buffer(run.program.input);
+  const std::size_t row_size = std::size_t{1} * input.steps * input.width;
+  for (const ActiveSpan& active : run.spans) {
+    std::ranges::copy(run.step.input.subspan(active.table_row * row_size, active.span->rows * row_size),
+                      run.view(run.program.input, active).data);
+  }
+}
+
 void copy_result(const Run& run, int rows, std::vector<float>& values) {
   const Buffer& result = run.program.buffer(run.program.result);
   const std::ptrdiff_t row_size = std::ptrdiff_t{result.steps} * result.width;
@@ -98,6 +107,7 @@ void Executor::execute(LoadedModule& loaded, Step& step) {
   const Program& program = loaded.module().programs[step.program.index];
   scratch_.reserve(program.scratch_size * sizeof(float));
   Run run{set_, pool_, loaded, program, step, spans_, scratch_.data<float>()};
+  if (program.input) copy_input(run);
   const auto end = program.operations.end();
   for (auto operation = program.operations.begin(); operation != end && !spans_.empty(); ++operation) {
     const auto next =

@@ -23,7 +23,7 @@ void update_history(const Run& run, BufferId input, StateId history) {
 
 }  // namespace
 
-void LinearRunner::list_steps(const Run& run, BufferId input, StateId history) {
+void LinearRunner::list_steps(const Run& run, BufferId input, StateId history, int stride) {
   steps_.clear();
   first_taps_.clear();
   for (const ActiveSpan& active : run.spans) {
@@ -33,10 +33,8 @@ void LinearRunner::list_steps(const Run& run, BufferId input, StateId history) {
       const std::vector<float>& kept = active.slot->states[history.index];
       for (std::size_t i = 0; i < kept.size(); i += view.width) steps_.push_back(&kept[i]);
     }
-    for (int step = 0; step < view.steps; ++step) {
-      steps_.push_back(view.step(step));
-      first_taps_.push_back(first + step);
-    }
+    for (int step = 0; step < view.steps; ++step) steps_.push_back(view.step(step));
+    for (int step = 0; step < view.steps; step += stride) first_taps_.push_back(first + step);
   }
 }
 
@@ -69,7 +67,8 @@ void LinearRunner::multiply(const Run& run, const Linear& linear, std::size_t ro
       .linear = &linear, .gated = matrix.gated, .width = matrix.results(), .output = run.data(linear.output)};
 
   constexpr int whole_tiles = 24;  // a multiple of every kernel's height
-  const int most_rows = std::clamp(static_cast<int>(task_input_bytes / row_bytes), 2 * whole_tiles, max_task_rows);
+  const int cached_rows = static_cast<int>(task_input_bytes / row_bytes) / run.program.stride(linear);
+  const int most_rows = std::clamp(cached_rows, 2 * whole_tiles, max_task_rows);
   const int task_rows = round_up(ceil_div(rows, ceil_div(rows, most_rows)), whole_tiles);
 
   if (run.next_matrix)
@@ -104,7 +103,7 @@ void LinearRunner::multiply(const Run& run, const Linear& linear, std::size_t ro
 void LinearRunner::run(const Run& run, const Linear& linear) {
   const std::size_t row_bytes =
       input_row_bytes(run.loaded.packed(linear.matrix).format, run.program.buffer(linear.input).width);
-  list_steps(run, linear.input, linear.history);
+  list_steps(run, linear.input, linear.history, run.program.stride(linear));
   encode_inputs(run, linear, row_bytes);
   if (linear.history) update_history(run, linear.input, linear.history);
   multiply(run, linear, row_bytes);

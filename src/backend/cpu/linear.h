@@ -13,7 +13,7 @@ class LinearRunner {
   void run(const Run& run, const DepthwiseConv& conv);
 
  private:
-  void list_steps(const Run& run, BufferId input, StateId history);
+  void list_steps(const Run& run, BufferId input, StateId history, int stride = 1);
   void encode_inputs(const Run& run, const Linear& linear, std::size_t row_bytes);
   void multiply(const Run& run, const Linear& linear, std::size_t row_bytes);
 

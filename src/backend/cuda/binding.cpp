@@ -4,8 +4,14 @@
 #include <cmath>
 
 #include "backend/cuda/loaded_module.h"
+#include "core/fail.h"
 
 namespace quaver::cuda {
+namespace {
+
+[[noreturn]] void refuse_encoder() { fail(ErrorCode::Device, "the encoders' operations run on the CPU only"); }
+
+}  // namespace
 
 class LoadedModule::Binder {
  public:
@@ -82,6 +88,7 @@ class LoadedModule::Binder {
   [[nodiscard]] std::size_t offset(StateId state) const { return state ? loaded_.state_offsets_[state.index] : 0; }
 
   static Transform transform(std::monostate /*none*/) { return {}; }
+  static Transform transform(Elu /*elu*/) { refuse_encoder(); }
   [[nodiscard]] Transform transform(const RmsNorm& norm) const {
     return {norm.weight.empty() ? Transform::None : Transform::RmsNorm, loaded_.constant(norm.weight), nullptr,
             norm.epsilon};
@@ -103,6 +110,7 @@ std::vector<Arguments> LoadedModule::arguments(ProgramId program, Lane lane, int
   constexpr std::size_t most_prefetched_bytes = std::size_t{8}
                                                 << 20;  // well within any L2 that has the bandwidth to spare
   const Program& described = module_.programs[program.index];
+  if (described.input) refuse_encoder();
   const Binder binder(*this, described, lane, bucket);
   std::vector<Arguments> all;
   all.reserve(described.operations.size());

@@ -25,6 +25,13 @@ HWY_INLINE void snake(const float* row, int width, const Snake& parameters, floa
   }
 }
 
+HWY_INLINE void elu(const float* row, int width, float* out) {
+  for (int i = 0; i < width; i += lanes) {
+    const Vector x = load(row + i);
+    store(hn::IfThenElse(hn::Lt(x, splat(0)), hn::Sub(exponential(x), splat(1)), x), out + i);
+  }
+}
+
 template <Format format>
 HWY_INLINE void quantise(const float* row, int width, std::byte* out) {
   using Integer = std::conditional_t<sizes_of(format).weight == 2, std::int16_t, std::int8_t>;
@@ -67,6 +74,7 @@ inline void encode_rows(std::span<const float* const> rows, int width, const Inp
   const std::size_t row_bytes = input_row_bytes(format, width);
   for (const float* row : rows) {
     if (const auto* parameters = std::get_if<Snake>(&transform)) snake(row, width, *parameters, scratch);
+    if (std::holds_alternative<Elu>(transform)) elu(row, width, scratch);
     if (const auto* norm = std::get_if<RmsNorm>(&transform)) rms_norm(row, *norm, scratch);
     if (const auto* norm = std::get_if<LayerNorm>(&transform)) layer_norm(row, width, *norm, scratch);
     if (!std::holds_alternative<std::monostate>(transform)) row = scratch;
