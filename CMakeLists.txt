@@ -38,7 +38,7 @@ pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(MD4C REQUIRED IMPORTED_TARGET md4c)
 pkg_check_modules(PORTAUDIO REQUIRED IMPORTED_TARGET portaudio-2.0)
-pkg_check_modules(AUDIO_CODECS REQUIRED IMPORTED_TARGET soxr flac ogg opus vo-aacenc)
+pkg_check_modules(AUDIO_CODECS REQUIRED IMPORTED_TARGET sndfile soxr flac ogg opus vo-aacenc)
 find_library(LAME_LIBRARY mp3lame REQUIRED)
 find_library(SONIC_LIBRARY sonic REQUIRED)
 

@@ -1,0 +1,153 @@
+#include "audio/reader.h"
+
+#include <sndfile.h>
+#include <soxr.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <optional>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/process.h"
+
+namespace quaver {
+namespace {
+
+constexpr int lowest_rate = 4000;
+constexpr int highest_rate = 384000;
+constexpr int most_channels = 32;
+
+template <class... Parts>
+[[noreturn]] void refuse(const Parts&... parts) {
+  fail(ErrorCode::InvalidArgument, parts...);
+}
+
+// libsndfile over bytes in memory.
+class SoundFile {
+ public:
+  explicit SoundFile(std::string_view bytes) : bytes_(bytes) {
+    SF_VIRTUAL_IO io{.get_filelen = length, .seek = seek, .read = read, .tell = tell};
+    // The reason for a failure to open is kept in a global.
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    file_.reset(sf_open_virtual(&io, SFM_READ, &info_, this));
+    if (!file_) error_ = sf_error(nullptr);
+  }
+  SoundFile(const SoundFile&) = delete;
+  SoundFile& operator=(const SoundFile&) = delete;
+
+  [[nodiscard]] SNDFILE* get() const { return file_.get(); }
+  [[nodiscard]] const SF_INFO& info() const { return info_; }
+  [[nodiscard]] bool is_unknown_format() const { return error_ == SF_ERR_UNRECOGNISED_FORMAT; }
+
+ private:
+  static SoundFile& of(void* self) { return *static_cast<SoundFile*>(self); }
+  static sf_count_t length(void* self) { return std::ssize(of(self).bytes_); }
+  static sf_count_t tell(void* self) { return of(self).position_; }
+  static sf_count_t seek(sf_count_t offset, int whence, void* self) {
+    const sf_count_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? tell(self) : length(self);
+    return of(self).position_ = base + std::clamp(offset, -base, length(self) - base);
+  }
+  static sf_count_t read(void* out, sf_count_t count, void* self) {
+    count = static_cast<sf_count_t>(of(self).bytes_.copy(static_cast<char*>(out), count, tell(self)));
+    of(self).position_ += count;
+    return count;
+  }
+
+  std::string_view bytes_;
+  sf_count_t position_ = 0;
+  SF_INFO info_{};
+  int error_ = 0;
+  std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file_{nullptr, sf_close};
+};
+
+// ffmpeg's name for the container, if it is one that ffmpeg is trusted with.
+std::optional<std::string> container_for_ffmpeg(std::string_view bytes) {
+  if (bytes.size() < 8) return std::nullopt;
+  if (bytes.substr(4, 4) == "ftyp") return "mov";
+  if (bytes.starts_with("\x1A\x45\xDF\xA3")) return "matroska";
+  if (bytes.starts_with("\xFF\xF1") || bytes.starts_with("\xFF\xF9")) return "aac";
+  return std::nullopt;
+}
+
+// The same audio as a Sun AU file, whose header need not know its length. ffmpeg is told the container, so it never
+// takes the bytes for a playlist, and has no protocol that opens a path or a URL. Its cache lets it seek in its input.
+std::string convert_with_ffmpeg(std::string_view bytes, const std::string& container, const std::string& origin,
+                                double max_seconds) {
+  // clang-format off
+  ProcessResult result = run_process(
+      {"ffmpeg", "-nostdin", "-loglevel", "error", "-xerror", "-max_alloc", "100000000", "-threads", "1",
+       "-protocol_whitelist", "cache,pipe", "-read_ahead_limit", "-1", "-f", container, "-i", "cache:pipe:0",
+       "-map", "0:a:0", "-map_metadata", "-1", "-t", std::to_string(max_seconds + 1),
+       "-codec:a", "pcm_f32be", "-f", "au", "pipe:1"},
+      {.input = bytes,
+       .time_limit = std::chrono::seconds(20 + static_cast<int>(max_seconds / 10)),
+       .max_output_bytes = static_cast<std::size_t>(max_seconds + 2) * highest_rate * sizeof(float)});
+  // clang-format on
+  if (result.errors.find("matches no streams") != std::string::npos) refuse(origin, " has no audio track");
+  if (!result.succeeded) refuse(origin, " is damaged or cut short: ffmpeg cannot decode it");
+  return std::move(result.output);
+}
+
+std::vector<float> read_mono(const SoundFile& file, const std::string& origin, double max_seconds) {
+  const SF_INFO& info = file.info();
+  const auto most_frames = static_cast<std::size_t>(max_seconds * info.samplerate);
+  constexpr int block_frames = 4096;
+  std::vector<float> block(static_cast<std::size_t>(block_frames) * info.channels);
+  std::vector<float> mono;
+  while (true) {
+    const sf_count_t frames = sf_readf_float(file.get(), block.data(), block_frames);
+    if (sf_error(file.get()) != 0) refuse(origin, " is damaged or cut short: its audio cannot be decoded");
+    if (frames <= 0) break;
+    for (auto frame = block.begin(); frame != block.begin() + frames * info.channels; frame += info.channels) {
+      mono.push_back(std::accumulate(frame, frame + info.channels, 0.0F) / static_cast<float>(info.channels));
+    }
+    if (mono.size() > most_frames) refuse(origin, " is too long: the limit is ", max_seconds, " s");
+  }
+  if (mono.empty()) refuse(origin, " holds no audio");
+  if (!std::ranges::all_of(mono, [](float sample) { return std::isfinite(sample); })) {
+    refuse(origin, " is damaged: some of its samples are not numbers");
+  }
+  return mono;
+}
+
+std::vector<float> resample(const std::vector<float>& samples, int rate, int target_rate) {
+  const double ratio = static_cast<double>(target_rate) / rate;
+  std::vector<float> out(static_cast<std::size_t>(std::ceil(static_cast<double>(samples.size()) * ratio)));
+  const soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ, 0);
+  const soxr_error_t error = soxr_oneshot(rate, target_rate, 1, samples.data(), samples.size(), nullptr, out.data(),
+                                          out.size(), nullptr, nullptr, &quality, nullptr);
+  if (error != nullptr) refuse("cannot change the sample rate (", error, ")");
+  return out;
+}
+
+}  // namespace
+
+std::vector<float> read_audio(std::string_view bytes, const std::string& origin, const AudioTarget& target) {
+  if (bytes.empty()) refuse(origin, " is empty");
+  std::string converted;
+  if (const auto container = container_for_ffmpeg(bytes)) {
+    bytes = converted = convert_with_ffmpeg(bytes, *container, origin, target.max_seconds);
+  }
+  const SoundFile file(bytes);
+  if (file.is_unknown_format()) refuse(origin, " is not audio in a known format: use WAV, FLAC, MP3, Ogg, M4A or WebM");
+  if (file.get() == nullptr) refuse(origin, " is damaged or cut short: its header cannot be read");
+  const int rate = file.info().samplerate;
+  if (rate < lowest_rate || rate > highest_rate) {
+    refuse(origin, " has a sample rate of ", rate, "; expected ", lowest_rate, " to ", highest_rate);
+  }
+  if (file.info().channels > most_channels) refuse(origin, " has more than ", most_channels, " channels");
+  const std::vector<float> mono = read_mono(file, origin, target.max_seconds);
+  return rate == target.sample_rate ? mono : resample(mono, rate, target.sample_rate);
+}
+
+std::vector<float> read_audio_file(const std::filesystem::path& path, const AudioTarget& target) {
+  return read_audio(MappedFile(path, ErrorCode::Io).text(), concat(path), target);
+}
+
+}  // namespace quaver
