@@ -1,5 +1,7 @@
 quaver_layer(core LINKS Threads::Threads)
 quaver_layer(formats USES core LINKS nlohmann_json::nlohmann_json)
+# A fused multiply-add would round quantised blocks otherwise than GGML's reference code does.
+target_compile_options(quaver_formats PRIVATE -ffp-contract=off)
 quaver_layer(program USES formats)
 quaver_layer(backend/cpu USES program LINKS PkgConfig::HIGHWAY)
 if(QUAVER_HAS_CUDA)

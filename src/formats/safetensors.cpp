@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -20,10 +19,7 @@ namespace {
 
 using nlohmann::json;
 
-static_assert(std::endian::native == std::endian::little, "the format's numbers are used as they lie in the file");
-
-constexpr std::array<std::string_view, 3> type_names = {"F32", "F16", "BF16"};  // in NumberType's order
-constexpr std::uint64_t max_header_bytes = 100'000'000;                         // the format's own limit
+constexpr std::uint64_t max_header_bytes = 100'000'000;  // the format's own limit
 constexpr std::size_t length_bytes = sizeof(std::uint64_t);
 constexpr std::int64_t piece_elements = 1 << 16;
 
@@ -56,23 +52,13 @@ std::optional<Shape> read_sizes(const json& list) {
   return list.get<Shape>();
 }
 
-bool fills(const Tensor& tensor, std::int64_t bytes) {
-  auto product = static_cast<std::int64_t>(element_bytes(tensor.type));
-  for (const std::int64_t size : tensor.shape) {
-    if (__builtin_mul_overflow(product, size, &product)) return false;
-  }
-  return product == bytes;
-}
-
 std::string make_header(std::span<const TensorSpec> tensors) {
   json header = {{"__metadata__", {{"format", "pt"}}}};
   std::uint64_t offset = 0;
   for (const TensorSpec& tensor : tensors) {
-    const std::uint64_t begin =
-        std::exchange(offset, offset + element_count(tensor.shape) * element_bytes(tensor.type));
-    header[tensor.name] = {{"dtype", type_names.at(static_cast<std::size_t>(tensor.type))},
-                           {"shape", tensor.shape},
-                           {"data_offsets", {begin, offset}}};
+    const std::uint64_t begin = std::exchange(offset, offset + stored_bytes(tensor.type, element_count(tensor.shape)));
+    header[tensor.name] = {
+        {"dtype", format_of(tensor.type).name}, {"shape", tensor.shape}, {"data_offsets", {begin, offset}}};
   }
   std::string text = header.dump();
   text.resize(round_up(text.size(), length_bytes), ' ');  // so that the data is aligned
@@ -82,24 +68,6 @@ std::string make_header(std::span<const TensorSpec> tensors) {
 template <class Number>
 void write_numbers(std::ofstream& file, std::span<const Number> numbers) {
   file.write(reinterpret_cast<const char*>(numbers.data()), static_cast<std::streamsize>(numbers.size_bytes()));
-}
-
-template <std::uint16_t (*narrow)(float)>
-void write_halves(std::ofstream& file, std::span<const float> values) {
-  std::vector<std::uint16_t> halves(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) halves[i] = narrow(values[i]);
-  write_numbers<std::uint16_t>(file, halves);
-}
-
-void write_values(std::ofstream& file, NumberType type, std::span<const float> values) {
-  switch (type) {
-    case NumberType::F32:
-      return write_numbers(file, values);
-    case NumberType::F16:
-      return write_halves<to_float16>(file, values);
-    case NumberType::Bf16:
-      return write_halves<to_bfloat16>(file, values);
-  }
 }
 
 }  // namespace
@@ -124,13 +92,14 @@ SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : TensorSet(
       if (needed_bytes > data.size()) continue;  // reported below, once the whole size is known
 
       const auto type_name = entry.at("dtype").get<std::string>();
-      const auto* type = std::ranges::find(type_names, type_name);
-      if (type == type_names.end()) {
+      const auto format = std::ranges::find(number_formats(), type_name, &NumberFormat::name);
+      if (format == number_formats().end()) {
         add_unreadable(name, escaped(type_name));
         continue;
       }
-      Tensor tensor{static_cast<NumberType>(type - type_names.begin()), *shape, data.data() + range->front(), file};
-      if (const std::int64_t bytes = range->back() - range->front(); !fills(tensor, bytes)) {
+      Tensor tensor{format->type, *shape, data.data() + range->front(), file};
+      const std::uint64_t bytes = range->back() - range->front();
+      if (!fits(tensor.type, *shape, bytes) || tensor.bytes().size() != bytes) {
         fail(ErrorCode::BadModel, path, " is damaged: tensor ", escaped(name), " is ", type_name, " [", join(*shape),
              "] but has ", bytes, " bytes");
       }
@@ -152,13 +121,16 @@ void write_safetensors(const std::filesystem::path& path, std::span<const Tensor
   file << header;
 
   std::vector<float> values;
+  std::vector<std::byte> encoded;
   for (std::size_t index = 0; index < tensors.size(); ++index) {
     const TensorSpec& tensor = tensors[index];
     const std::int64_t count = element_count(tensor.shape);
     for (std::int64_t first = 0; first < count && file; first += std::ssize(values)) {
       values.resize(std::min(count - first, round_up(piece_elements, tensor.shape.empty() ? 1 : tensor.shape.back())));
       fill(index, first, values);
-      write_values(file, tensor.type, values);
+      encoded.resize(stored_bytes(tensor.type, std::ssize(values)));
+      format_of(tensor.type).encode(values, encoded.data());
+      write_numbers<std::byte>(file, encoded);
     }
   }
   if (file) file.close();

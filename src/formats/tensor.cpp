@@ -1,5 +1,6 @@
 #include "formats/tensor.h"
 
+#include <array>
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -10,17 +11,25 @@ namespace quaver {
 namespace {
 
 template <class Stored, class Widen>
-void convert(const std::byte* source, std::int64_t stride, std::span<float> out, Widen widen) {
-  const auto element = [&](std::int64_t index) {
+void gather(const std::byte* source, std::int64_t stride, std::span<float> out, Widen widen) {
+  for (std::int64_t i = 0; i < std::ssize(out); ++i) {
     Stored stored{};
-    std::memcpy(&stored, source + index * std::int64_t{sizeof stored}, sizeof stored);
-    return widen(stored);
-  };
-  const auto count = static_cast<std::int64_t>(out.size());
-  if (stride == 1) {  // apart, so that it is vectorised
-    for (std::int64_t i = 0; i < count; ++i) out[i] = element(i);
-  } else {
-    for (std::int64_t i = 0; i < count; ++i) out[i] = element(i * stride);
+    std::memcpy(&stored, source + i * stride * std::int64_t{sizeof stored}, sizeof stored);
+    out[i] = widen(stored);
+  }
+}
+
+void gather_from_blocks(const Tensor& tensor, std::int64_t first, std::span<float> out, std::int64_t stride) {
+  const NumberFormat& format = format_of(tensor.type);
+  std::array<float, max_block_values> block{};
+  std::int64_t decoded = -1;
+  for (float& value : out) {
+    if (first / format.block_values != decoded) {
+      decoded = first / format.block_values;
+      format.decode(tensor.data + decoded * format.block_bytes, std::span(block).first(format.block_values));
+    }
+    value = block[first % format.block_values];
+    first += stride;
   }
 }
 
@@ -30,20 +39,29 @@ std::int64_t element_count(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }
 
-std::size_t element_bytes(NumberType type) { return type == NumberType::F32 ? 4 : 2; }
+bool fits(NumberType type, const Shape& shape, std::uint64_t most) {
+  const NumberFormat& format = format_of(type);
+  std::int64_t product = format.block_bytes;
+  for (const std::int64_t size : shape) {
+    if (size < 0 || __builtin_mul_overflow(product, size, &product)) return false;
+  }
+  return (shape.empty() ? 1 : shape.back()) % format.block_values == 0 &&
+         stored_bytes(type, element_count(shape)) <= most;
+}
 
 void Tensor::read(std::int64_t first, std::span<float> out, std::int64_t stride) const {
-  const std::byte* source = data + first * element_bytes(type);
-  switch (type) {
-    case NumberType::F32:
-      convert<float>(source, stride, out, std::identity());
-      break;
-    case NumberType::F16:
-      convert<std::uint16_t>(source, stride, out, [](auto bits) { return from_float16(bits); });
-      break;
-    case NumberType::Bf16:
-      convert<std::uint16_t>(source, stride, out, [](auto bits) { return from_bfloat16(bits); });
-      break;
+  const NumberFormat& format = format_of(type);
+  const std::byte* source = data + stored_bytes(type, first);
+  if (stride == 1 && first % format.block_values == 0 && out.size() % format.block_values == 0) {
+    format.decode(source, out);
+  } else if (type == NumberType::F32) {
+    gather<float>(source, stride, out, std::identity());
+  } else if (type == NumberType::F16) {
+    gather<std::uint16_t>(source, stride, out, [](auto bits) { return from_float16(bits); });
+  } else if (type == NumberType::Bf16) {
+    gather<std::uint16_t>(source, stride, out, [](auto bits) { return from_bfloat16(bits); });
+  } else {
+    gather_from_blocks(*this, first, out, stride);
   }
 }
 

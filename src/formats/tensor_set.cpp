@@ -6,7 +6,8 @@ namespace quaver {
 
 const Tensor& TensorSet::get(const std::string& name, const Shape& shape) const {
   if (const auto other = unreadable_.find(name); other != unreadable_.end()) {
-    fail(ErrorCode::BadModel, path_, ": expected tensor ", name, " to be one of F32, F16, BF16, found ", other->second);
+    fail(ErrorCode::BadModel, path_, ": tensor ", name, " has the type ", other->second,
+         ", which Quaver does not read");
   }
   const auto found = tensors_.find(name);
   if (found == tensors_.end()) fail(ErrorCode::BadModel, path_, " has no tensor ", name);

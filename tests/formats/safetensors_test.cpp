@@ -93,7 +93,7 @@ TEST_F(Safetensors, NamesAMissingOrMismatchedTensor) {
 TEST_F(Safetensors, RefusesAnotherNumberTypeOnlyWhenItIsNeeded) {
   save(entry("I32", "[4]", "[0,16]"));
   EXPECT_FALSE(SafetensorsFile(path).contains("a"));
-  expect_refusal(R"(one of F32, F16, BF16, found "I32")");
+  expect_refusal(R"(has the type "I32", which Quaver does not read)");
 }
 
 TEST_F(Safetensors, ReportsAFullDisk) {

@@ -52,7 +52,7 @@ ModelSource model_that_chokes_on(std::string_view word, const std::filesystem::p
   const SafetensorsFile weights(folder / "model.safetensors");
   const Tensor& table = weights.tensors().at("talker.model.text_embedding.weight");
   const std::byte* row =
-      table.data + tokenize(endless_model(), word).at(0).id * table.shape[1] * element_bytes(table.type);
+      table.data + stored_bytes(table.type, tokenize(endless_model(), word).at(0).id * table.shape[1]);
   std::fstream file(folder / "model.safetensors", std::ios::in | std::ios::out | std::ios::binary);
   file.seekp(reinterpret_cast<const char*>(row) - table.file->text().data()) << "\xFF\xFF\xFF\xFF";
   return {.name = folder};

@@ -14,7 +14,7 @@ constexpr int slab_pages = 16;
 void make_resident(const Tensor& table) {
   constexpr std::size_t most_bytes = std::size_t{16} << 20;
   constexpr std::size_t system_page = 4096;
-  const std::size_t bytes = element_count(table.shape) * element_bytes(table.type);
+  const std::size_t bytes = table.bytes().size();
   for (std::size_t i = 0; bytes <= most_bytes && i < bytes; i += system_page) {
     [[maybe_unused]] const std::byte seen = *static_cast<const volatile std::byte*>(table.data + i);
   }

@@ -95,7 +95,7 @@ EmbeddingTerm upload_table(const Table& table, Arena& arena) {
   const Tensor& tensor = table.tensor;
   EmbeddingTerm term{.bfloat16 = tensor.type == NumberType::Bf16 && table.divisors.empty()};
   if (term.bfloat16) {
-    const std::span bytes(tensor.data, element_count(tensor.shape) * element_bytes(tensor.type));
+    const std::span bytes = tensor.bytes();
     auto* uploaded = arena.reserve<std::byte>(bytes.size());
     arena.fill(uploaded, bytes);
     term.table = uploaded;
