@@ -66,6 +66,7 @@ struct Date {
   std::string_view month_text;  // as written; empty if it was a number
   Row ending;                   // of the last day written
   bool day_first = false;
+  bool year_first = false;
 };
 
 // "9:05", "23:59:30", "5 pm", "9.30 a.m.".
