@@ -38,8 +38,7 @@ class CodecDescription {
 
  private:
   TableId codebook(const std::string& name) {
-    std::vector<float> usage = weights_.vector(name + "._codebook.cluster_usage", config_.codebook_size);
-    for (float& count : usage) count = std::max(count, 1e-5F);
+    const std::vector<float> usage = codebook_usage(weights_, name + "._codebook", config_.codebook_size);
     const Shape shape{config_.codebook_size, config_.quantizer_width / 2};
     return add_table(weights_.module(), {weights_.tensor(name + "._codebook.embedding_sum", shape), usage});
   }
@@ -136,6 +135,12 @@ class CodecDescription {
 };
 
 }  // namespace
+
+std::vector<float> codebook_usage(const WeightReader& weights, const std::string& name, int size) {
+  std::vector<float> usage = weights.vector(name + ".cluster_usage", size);
+  for (float& count : usage) count = std::max(count, 1e-5F);
+  return usage;
+}
 
 Module describe_codec(const CodecConfig& config, const TensorSet& file, Precision precision, int max_rows) {
   Module module{.codes_per_frame = config.codebooks};
