@@ -60,6 +60,8 @@ std::string rewrite(std::string_view sentence, const LanguageRules& rules) {
     }
     text += *words;
     if (tokens[context.end - 1].is('.') && !words->ends_with('.') && ends_sentence(tokens, context.end)) text += '.';
+    // Or "20 5" would be heard as twenty-five.
+    if (tokens[context.end - 1].is_digits() && context.after().is_digits() && !words->ends_with(',')) text += ',';
     if (spaces && !context.after().spaced && !context.after().is_any(closers)) text += ' ';
     copied = context.written().end();
     spoken_to = context.end;

@@ -29,17 +29,24 @@ Sign take_sign(Cursor& cursor, bool opens) {
 
 void take_whole(Cursor& cursor, Number& number) {
   number.whole = cursor[0].folded;
-  const bool can_group = number.whole.size() <= 3 && number.whole[0] != '0';
   ++cursor.at;
+  if (number.whole.size() > 3 || number.whole[0] == '0') return;
   const char32_t mark = cursor[0].spaced ? U' ' : cursor[0].first;
-  if (!can_group || cursor.conventions.group_marks.find(mark) == std::u32string_view::npos) return;
   const int width = mark == U' ' ? 1 : 2;
-  for (std::size_t groups = 1; groups < max_digit_groups; ++groups, cursor.at += width) {
-    const Token& group = cursor[width - 1];
-    if (!group.is_digits() || group.folded.size() != 3 || (width == 2 && !cursor.joins_digits({&mark, 1}))) break;
-    number.whole += group.folded;
-    number.grouped = true;
+  bool grouped = cursor.conventions.group_marks.find(mark) != std::u32string_view::npos;
+  std::string groups;
+  Cursor next = cursor;
+  for (; groups.size() < 3 * max_digit_groups; next.at += width) {
+    const Token& group = next[width - 1];
+    if (!group.is_digits() || group.folded.size() != 3 || (width == 2 && !next.joins_digits({&mark, 1}))) break;
+    groups += group.folded;
+    // "10 000" is one number in any language.
+    grouped = grouped || (mark == U' ' && group.folded == "000");
   }
+  if (!grouped || groups.empty()) return;
+  number.whole += groups;
+  number.grouped = true;
+  cursor.at = next.at;
 }
 
 bool take_fraction(Cursor& cursor, Number& number) {
@@ -111,6 +118,7 @@ void take_measure(Cursor& cursor, Quantity& quantity) {
     Cursor unit = cursor + (hyphen ? 1 : 0);
     quantity.unit = take_with_text(unit, conventions.units, quantity.symbol_text);
     if (!quantity.unit) return;
+    quantity.spaced = cursor[0].spaced;
     quantity.hyphenated = hyphen;
     cursor.at = unit.at;
   }
