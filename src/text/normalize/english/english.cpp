@@ -104,8 +104,9 @@ Spoken say_roman(int value, const Context& context) {
   if (letters.size() == 1 && after.is_any(U".-") && context.after(2).is_word() && is_among<rulers>(before)) return {};
   if (letters.size() == 1 && after.is('-') && !after.spaced && context.after(2).is_word()) return {};
   if (is_among<before_numerals>(before)) return cardinal(value);
-  if (value >= 40 || letters == "I") return {};
+  if (value >= 40) return {};
   if (before.is_capitalized() && is_among<rulers>(before)) return "the " + capitalized(ordinal(value));
+  if (letters == "I") return {};
   if (after.folded == "century") return ordinal(value);
   const bool heading = context.tokens.size() == (after.is('.') ? 2 : 1) && letters.find_first_not_of('X') != letters.npos;
   return heading ? cardinal(value) : Spoken();
