@@ -11,6 +11,7 @@ void add_info(Command& root);
 void add_voices(Command& root);
 void add_normalize(Command& root);
 void add_tokenize(Command& root);
+void add_encode(Command& root);
 void add_decode(Command& root);
 void add_make_test_model(Command& root);
 void add_bench(Command& root);

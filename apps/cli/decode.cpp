@@ -58,7 +58,7 @@ ExitStatus decode(const DecodeOptions& options) {
 void add_decode(Command& root) {
   const auto options = std::make_shared<DecodeOptions>();
   Command command = root.subcommand("decode", "Turn codes into audio");
-  command.text("CODES", "", options->codes, "A .npy file of integers, as say --save-codes writes").required();
+  command.text("CODES", "", options->codes, "A .npy file of integers, as encode and say --save-codes write").required();
   add_output_options(command, options->output);
   add_synthesizer_options(command, options->synthesizer);
   command.action([options] { return decode(*options); });

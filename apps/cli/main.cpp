@@ -16,6 +16,7 @@ void add_commands(Command& root) {
   add_voices(root);
   add_normalize(root);
   add_tokenize(root);
+  add_encode(root);
   add_decode(root);
   add_make_test_model(root);
   add_bench(root);

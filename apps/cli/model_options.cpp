@@ -57,11 +57,15 @@ void add_synthesizer_options(Command& command, SynthesizerOptions& options) {
 
 void add_device_options(Command& command, SynthesizerOptions& options) {
   options.on_warning = [](const std::string& warning) { note("quaver: " + warning); };
-  command.text("--codec-dir", "DIR", options.model.codec_dir, "The codec's folder (default: the checkpoint's own)");
   command.choice("--device", options.device, {{"auto", Device::Auto}, {"cpu", Device::Cpu}, {"cuda", Device::Cuda}},
                  "Where the model runs (default: auto)");
   command.choice("--precision", options.precision, precisions,
                  "Of the multiplies (default: q8 on a CPU, bf16 on a GPU)");
+  add_encoder_options(command, options);
+}
+
+void add_encoder_options(Command& command, SynthesizerOptions& options) {
+  command.text("--codec-dir", "DIR", options.model.codec_dir, "The codec's folder (default: the checkpoint's own)");
   command.number("--threads", options.threads, 0, "CPU threads (default: 0, every core that may be used)");
 }
 

@@ -17,6 +17,8 @@ Option add_model_options(Command& command, ModelSource& source);
 void add_synthesizer_options(Command& command, SynthesizerOptions& options);
 // The last four alone. Warnings go to the console.
 void add_device_options(Command& command, SynthesizerOptions& options);
+// --codec-dir and --threads.
+void add_encoder_options(Command& command, SynthesizerOptions& options);
 
 // The options' model, named even if it is the device's default.
 ModelSource chosen_model(const SynthesizerOptions& options);

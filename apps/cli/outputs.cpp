@@ -42,6 +42,16 @@ std::unique_ptr<AudioSink> open_player(int sample_rate) {
 
 }  // namespace
 
+void check_output(const OutputFile& file, const fs::path& path, const fs::path& input) {
+  std::error_code missing;
+  if (fs::is_regular_file(input, missing) && fs::equivalent(destination(path), input, missing)) {
+    fail(ErrorCode::InvalidArgument, path, " is the input; write the output somewhere else");
+  }
+  if (file.is_terminal()) {
+    fail(ErrorCode::InvalidArgument, "will not write binary data to a terminal; name a file, or use a pipe");
+  }
+}
+
 void add_output_options(Command& command, OutputOptions& options) {
   command.section("Output");
   command.text("--output,-o", "FILE", options.audio, "Write the audio here, or - for stdout (default: play it)");
@@ -110,14 +120,8 @@ void Outputs::finish(const Stream& stream) {
 bool Outputs::use_standard_output() const { return std::ranges::any_of(files_, &OutputFile::is_standard_output); }
 
 OutputFile& Outputs::open(const fs::path& path, const fs::path& input) {
-  std::error_code missing;
-  if (fs::is_regular_file(input, missing) && fs::equivalent(destination(path), input, missing)) {
-    fail(ErrorCode::InvalidArgument, path, " is the input; write the output somewhere else");
-  }
   OutputFile& file = files_.emplace_back(path);
-  if (file.is_terminal()) {
-    fail(ErrorCode::InvalidArgument, "will not write binary data to a terminal; name a file, or use a pipe");
-  }
+  check_output(file, path, input);
   const auto shares_destination = [&](const OutputFile& other) {
     return file.is_streamed() ? file.is_standard_output() && other.is_standard_output()
                               : file.target() == other.target();

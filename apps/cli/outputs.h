@@ -27,6 +27,9 @@ struct OutputOptions {
   std::vector<std::filesystem::path> dump_files;  // one for each name
 };
 
+// Refuses a file, opened at `path`, that would replace `input` or is a terminal.
+void check_output(const OutputFile& file, const std::filesystem::path& path, const std::filesystem::path& input);
+
 // --output, --format, --sample-rate and --dump.
 void add_output_options(Command& command, OutputOptions& options);
 

@@ -12,6 +12,9 @@
 
 namespace quaver {
 
+// A longer recording is refused: attention reaches back to its start, so its cost grows with the square.
+constexpr int max_encoded_seconds = 300;
+
 // Frames x codes_per_frame, as Synthesizer::decode takes them. Any kind of checkpoint will do.
 std::vector<std::int32_t> encode_samples(const ModelSource& source, std::span<const float> samples, int threads = 0);
 

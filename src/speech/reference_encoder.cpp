@@ -45,6 +45,8 @@ class ReferenceEncoder::Impl {
   }
 
   ReferenceEncoding encode(std::span<const float> samples, bool with_vector, bool with_codes, const Pause& pause) {
+    if (samples.size() > std::size_t{max_encoded_seconds} * reference_sample_rate)
+      fail(ErrorCode::InvalidArgument, "the recording is longer than ", max_encoded_seconds, " s");
     if (!std::ranges::all_of(samples, [](float sample) { return std::isfinite(sample); }))
       fail(ErrorCode::InvalidArgument, "the recording has samples that are not finite");
     const std::scoped_lock lock(encoding_);
