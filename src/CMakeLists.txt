@@ -1,4 +1,9 @@
 quaver_layer(core LINKS Threads::Threads)
+target_include_directories(quaver_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+# Whenever the code that makes the cache's entries changes, they are made again.
+quaver_source_digest(digest core/disk_cache.* core/numbers.h formats/* program/weights.* backend/cpu/packing.*
+                     backend/cpu/kernels/* text/vocabulary.*)
+set_source_files_properties(core/disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS QUAVER_PACKING_DIGEST="${digest}")
 quaver_layer(formats USES core LINKS nlohmann_json::nlohmann_json)
 # A fused multiply-add would round quantised blocks otherwise than GGML's reference code does.
 target_compile_options(quaver_formats PRIVATE -ffp-contract=off)

@@ -10,7 +10,7 @@ function(quaver_test folder)
   target_compile_definitions(${target} PRIVATE QUAVER_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT QUAVER_CACHE_DIR=off)
 endfunction()
 
 quaver_test(core quaver_core)

@@ -8,6 +8,7 @@ from serving import serving
 
 # These tests expect the CPU's defaults and its repeatable bytes.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
+os.environ["QUAVER_CACHE_DIR"] = "off"
 
 
 def make_model(tmp_path_factory, *options):

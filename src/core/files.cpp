@@ -10,10 +10,11 @@
 #include <system_error>
 
 #include "core/fail.h"
+#include "core/system.h"
 
 namespace quaver {
 
-MappedFile::MappedFile(const std::filesystem::path& path, ErrorCode code) {
+MappedFile::MappedFile(const std::filesystem::path& path, ErrorCode code) : path_(path) {
   std::error_code error;
   const std::size_t size = std::filesystem::file_size(path, error);
   if (error) fail(code, "cannot read ", path, ": ", error.message());
@@ -22,7 +23,10 @@ MappedFile::MappedFile(const std::filesystem::path& path, ErrorCode code) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   void* address = file < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
   error.assign(errno, std::generic_category());
-  if (file >= 0) close(file);
+  if (file >= 0) {
+    version_ = file_version(file);
+    close(file);
+  }
   if (address == MAP_FAILED) fail(code, "cannot read ", path, ": ", error.message());
   bytes_ = {static_cast<std::byte*>(address), size};
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "quaver/error.h"
@@ -20,10 +21,15 @@ class MappedFile {
 
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
   [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  // As it was when it was mapped. It differs after any change, even one that puts the size and the time back.
+  [[nodiscard]] const std::string& version() const { return version_; }
   // Takes the file's pages out of this process's resident memory. They come back if they are read again.
   void release() const;
 
  private:
+  std::filesystem::path path_;
+  std::string version_;
   std::span<std::byte> bytes_;
 };
 

@@ -18,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* draft_prefix = ".quaver-";
+
 std::mutex scratch_mutex;
 std::list<fs::path> scratch_paths;
 
@@ -71,7 +73,7 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
     // A rename would go through a read-only file.
     check(!exists || access(path.c_str(), W_OK) == 0);
     target_ = follow_links(path);
-    const fs::path& draft = draft_.emplace(target_.parent_path() / concat(".quaver-", std::random_device()())).path();
+    const fs::path& draft = draft_.emplace(target_.parent_path() / concat(draft_prefix, std::random_device()())).path();
     descriptor_ = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     // File systems without permissions, such as FAT, refuse this and lose nothing by it.
     if (descriptor_ >= 0 && exists) fchmod(descriptor_, file.st_mode & 0777);
@@ -93,12 +95,14 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::rewind() { check(lseek(descriptor_, 0, SEEK_SET) == 0); }
 
-void OutputFile::commit() {
+void OutputFile::commit(bool durable) {
   // Some file systems report a full disk only now.
-  check(is_streamed() || fsync(descriptor_) == 0);
+  check(is_streamed() || !durable || fsync(descriptor_) == 0);
   check(close(std::exchange(descriptor_, -1)) == 0);
   if (draft_) check(std::rename(draft_->path().c_str(), target_.c_str()) == 0);
 }
+
+bool OutputFile::is_draft(const fs::path& path) { return path.filename().native().starts_with(draft_prefix); }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
 

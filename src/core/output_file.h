@@ -37,7 +37,8 @@ class OutputFile {
   void write(std::string_view bytes);
   // Goes back to the first byte. Not for streamed outputs.
   void rewind();
-  void commit();
+  // Unless it is durable, it does not wait for the disk.
+  void commit(bool durable = true);
 
   // Whether a byte is out of reach once it is written.
   [[nodiscard]] bool is_streamed() const { return !draft_; }
@@ -45,6 +46,8 @@ class OutputFile {
   [[nodiscard]] bool is_terminal() const;
   // The file that commit() replaces, with links followed. Empty for streamed outputs.
   [[nodiscard]] const std::filesystem::path& target() const { return target_; }
+  // Whether the name is one that an output has before commit().
+  static bool is_draft(const std::filesystem::path& path);
 
  private:
   // Throws with the reason in errno.

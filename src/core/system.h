@@ -1,9 +1,11 @@
 #pragma once
 
-// The calls that are particular to Linux.
+// The calls that differ between Linux and macOS.
 
 #include <cstddef>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace quaver {
 
@@ -12,7 +14,41 @@ int usable_cores();
 
 std::string processor_name();
 
+// Whether an Arm processor has the 8-bit dot product.
+bool has_arm_dot_product();
+
 std::size_t peak_resident_bytes();
+
+// An open file's number, size, and times of writing and of any change.
+std::string file_version(int descriptor);
+
+void prefer_huge_pages(std::span<const std::byte> memory);
+
+// Takes the limit on open files as high as it goes. The usual one is there for select(), which is not used.
+void allow_many_sockets();
+
+// Waits on thousands of sockets, to a fraction of a millisecond.
+class SocketWatcher {
+ public:
+  struct Socket {
+    int descriptor = -1;
+    bool reads = false;
+    bool writes = false;
+  };
+
+  SocketWatcher();
+  SocketWatcher(const SocketWatcher&) = delete;
+  SocketWatcher& operator=(const SocketWatcher&) = delete;
+  ~SocketWatcher();
+
+  // A socket that neither reads nor writes is forgotten.
+  [[nodiscard]] bool watch(const Socket& socket) const;
+  // For less than a second. It gives a few of those that are ready, so that a flood does not hold up the caller.
+  [[nodiscard]] std::vector<Socket> wait(double seconds) const;
+
+ private:
+  int queue_;
+};
 
 // Page-aligned zeroed memory that becomes resident as it is touched, on huge pages where it is large enough.
 class Pages {

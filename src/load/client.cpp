@@ -1,14 +1,8 @@
 #include "load/client.h"
 
 #include <curl/curl.h>
-#include <poll.h>
-#include <sys/epoll.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
@@ -18,6 +12,7 @@
 #include <unordered_map>
 
 #include "core/fail.h"
+#include "core/system.h"
 
 namespace quaver::load {
 namespace {
@@ -29,14 +24,6 @@ constexpr long max_connections = 1'000'000;
 
 void check(CURLMcode result) {
   if (result != CURLM_OK) fail(ErrorCode::Network, "libcurl failed: ", curl_multi_strerror(result));
-}
-
-// The usual soft limit of 1,024 is there for select(), which is not used here.
-void allow_many_sockets() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 class Transfer {
@@ -145,7 +132,6 @@ class Transfer {
 class Client::Loop {
  public:
   explicit Loop(ClientSettings settings) : settings_(std::move(settings)) {
-    if (epoll_ < 0) fail(ErrorCode::Io, "cannot watch sockets: ", std::generic_category().message(errno));
     add_header("Content-Type: application/json");
     add_header("Expect:");
     if (!settings_.api_key.empty()) add_header("Authorization: Bearer " + settings_.api_key);
@@ -159,7 +145,6 @@ class Client::Loop {
   ~Loop() {
     transfers_.clear();
     multi_.reset();
-    close(epoll_);
   }
 
   void post(const std::string& json, std::unique_ptr<Exchange> exchange) {
@@ -170,19 +155,9 @@ class Client::Loop {
   }
 
   void poll(double deadline) {
-    // epoll_wait counts in milliseconds, which is too coarse for arrivals.
     const double wait = std::clamp(std::min(deadline - now(), seconds_to_timer()), 0.0, 0.5);
-    const timespec limit{.tv_nsec = std::lround(1e9 * wait)};
-    pollfd any{.fd = epoll_, .events = POLLIN};
-    if (wait > 0) ppoll(&any, 1, &limit, nullptr);
-
-    // Few at a time, so that a flood of audio does not hold up the next arrival.
-    std::array<epoll_event, 64> events{};
-    const int count = epoll_wait(epoll_, events.data(), events.size(), 0);
-    for (int i = 0; i < count; ++i) {
-      const auto has = [&](std::uint32_t mask) { return (events[i].events & mask) != 0; };
-      act(events[i].data.fd,
-          (has(EPOLLIN | EPOLLHUP | EPOLLERR) ? CURL_CSELECT_IN : 0) | (has(EPOLLOUT) ? CURL_CSELECT_OUT : 0));
+    for (const SocketWatcher::Socket& socket : sockets_.wait(wait)) {
+      act(socket.descriptor, (socket.reads ? CURL_CSELECT_IN : 0) | (socket.writes ? CURL_CSELECT_OUT : 0));
     }
     if (seconds_to_timer() == 0) act(CURL_SOCKET_TIMEOUT, 0);
 
@@ -212,19 +187,12 @@ class Client::Loop {
   }
 
   static int on_socket(CURL* /*transfer*/, curl_socket_t socket, int wanted, void* self, void* /*socket_data*/) {
-    const int epoll = static_cast<Loop*>(self)->epoll_;
-    if (wanted == CURL_POLL_REMOVE) {
-      epoll_ctl(epoll, EPOLL_CTL_DEL, socket, nullptr);
-      return 0;
-    }
-    epoll_event event{.data = {.fd = socket}};
-    if ((wanted & CURL_POLL_IN) != 0) event.events |= EPOLLIN;
-    if ((wanted & CURL_POLL_OUT) != 0) event.events |= EPOLLOUT;
-    return epoll_ctl(epoll, EPOLL_CTL_MOD, socket, &event) == 0 ? 0 : epoll_ctl(epoll, EPOLL_CTL_ADD, socket, &event);
+    const auto wants = [&](int direction) { return wanted != CURL_POLL_REMOVE && (wanted & direction) != 0; };
+    return static_cast<Loop*>(self)->sockets_.watch({socket, wants(CURL_POLL_IN), wants(CURL_POLL_OUT)}) ? 0 : -1;
   }
 
   ClientSettings settings_;
-  int epoll_ = epoll_create1(EPOLL_CLOEXEC);
+  SocketWatcher sockets_;
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
   std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_{curl_multi_init(), curl_multi_cleanup};
   std::unordered_map<CURL*, std::unique_ptr<Transfer>> transfers_;

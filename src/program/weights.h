@@ -17,6 +17,7 @@ enum class Arithmetic {
   HalfWeights,  // float16 weights by float32 inputs
   Bits16,       // bfloat16 on both sides, or anything finer
   Int8,         // both sides, with a scale per block
+  Int4,         // weights as in Q4_0, by inputs as in Int8
 };
 
 // A view of checkpoint tensors as outputs x taps x inputs, whatever their own order. Tap 0 meets the oldest step.

@@ -10,6 +10,7 @@
 
 #include "backend/cuda/cuda_backend.h"
 #include "backend/cuda/limits.h"
+#include "core/disk_cache.h"
 #include "engine/pages.h"
 
 namespace quaver {
@@ -36,9 +37,8 @@ cuda::Kernels chosen_kernels() {
 
 // Empty if there is nowhere to keep it.
 fs::path tuning_file() {
-  fs::path cache = variable("XDG_CACHE_HOME");
-  if (!cache.is_absolute()) cache = fs::path(variable("HOME")) / ".cache";
-  return cache.is_absolute() ? cache / "quaver" / "cuda-tuning" : fs::path();
+  const fs::path cache = cache_folder();
+  return cache.empty() ? cache : cache / "cuda-tuning";
 }
 
 }  // namespace
