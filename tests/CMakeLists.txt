@@ -26,8 +26,8 @@ add_subdirectory(cuda)
 
 quaver_test(backend/cpu backend_suite quaver_backend_cpu)
 # Emulation needs optimising, but not the unrolling that would take over a minute to compile.
-set_source_files_properties(backend/cpu/emulated_avx512.cpp backend/cpu/emulated_four_lanes.cpp PROPERTIES
-                            COMPILE_OPTIONS -Og)
+set_source_files_properties(backend/cpu/emulated_avx512.cpp backend/cpu/emulated_avx_vnni.cpp
+                            backend/cpu/emulated_four_lanes.cpp PROPERTIES COMPILE_OPTIONS -Og)
 quaver_test(model quaver_test_model)
 quaver_test(engine quaver_simulation)
 quaver_test(text quaver_text)

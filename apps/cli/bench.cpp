@@ -86,6 +86,7 @@ nlohmann::ordered_json measure(BenchOptions options) {
     show_progress("Writing random weights");
     make_test_model(folder.emplace().path(), {.size = options.size});
     options.synthesizer.model.name = folder->path();
+    setenv("QUAVER_CACHE_DIR", "off", 1);  // nothing will load these weights again
   }
   show_progress("Loading the model");
   // One, as for say; or enough that the slots kept for listeners leave room.

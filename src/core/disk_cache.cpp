@@ -165,7 +165,7 @@ bool DiskCache::make_room(std::uint64_t size) const {
 
 std::optional<DiskCache::Entry> DiskCache::fetch(const Key& key, std::uint64_t size,
                                                  const std::function<void(const Append&)>& make) const {
-  if (folder_.empty()) return {};
+  if (folder_.empty() || key.sources.empty()) return {};
   try {
     // The name leaves out what only ever moves on, so that a new entry takes the place of the one it outdates.
     std::string name = key.recipe;

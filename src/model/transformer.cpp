@@ -30,6 +30,7 @@ Transformer::Transformer(const WeightReader& weights, const std::string& name, c
     const auto scale = [&](const char* of) {
       return options.layer_scales ? weights.vector(layer + of, config.width) : std::vector<float>();
     };
+    const WeightReader coarse = options.four_bits ? weights.in(Arithmetic::Int4) : weights;
 
     layers_.push_back({
         .name = layer,
@@ -44,13 +45,13 @@ Transformer::Transformer(const WeightReader& weights, const std::string& name, c
                       .window = config.window,
                       .cache = cache,
                       .layer = index},
-        .output = {.matrix = weights.stack({{attention + "o_proj", config.width}}, queries),
+        .output = {.matrix = coarse.stack({{attention + "o_proj", config.width}}, queries),
                    .scale = scale(".self_attn_layer_scale.scale")},
         .up = {.transform = norm(layer + ".post_attention_layernorm"),
                .matrix = options.classic ? weights.stack({{mlp + "fc1", config.mlp_width}}, config.width)
-                                         : weights.stack({{mlp + "gate_proj", config.mlp_width},
-                                                          {mlp + "up_proj", config.mlp_width}},
-                                                         config.width, /*gated=*/true),
+                                         : coarse.stack({{mlp + "gate_proj", config.mlp_width},
+                                                         {mlp + "up_proj", config.mlp_width}},
+                                                        config.width, /*gated=*/true),
                .activation = options.classic ? Activation::Gelu : Activation::None},
         .down = {.matrix =
                      weights.stack({{mlp + (options.classic ? "fc2" : "down_proj"), config.width}}, config.mlp_width),

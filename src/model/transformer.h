@@ -17,6 +17,7 @@ class Transformer {
     bool layer_scales = false;
     bool classic = false;  // LayerNorm, an MLP with GELU and no gate, and no final norm
     bool bfloat16_cache = false;
+    bool four_bits = false;  // for the matrices that bear it best
     int kept_positions = 0;  // 0 keeps all of them, in pages that the engine hands out
   };
 

@@ -9,7 +9,7 @@ namespace {
 constexpr int min_frames = 2;  // fixed in the official code
 
 Arithmetic arithmetic_for(Precision precision) {
-  if (precision == Precision::Q8) return Arithmetic::Int8;
+  if (precision == Precision::Q8 || precision == Precision::Q4) return Arithmetic::Int8;
   return precision == Precision::Bf16 ? Arithmetic::Bits16 : Arithmetic::Float32;
 }
 
@@ -19,7 +19,7 @@ struct Shared {
   StateId hidden;                     // the talker's last output
 };
 
-void describe_talker(const ModelConfig& config, const WeightReader& weights, const Shared& shared, bool bfloat16_cache,
+void describe_talker(const ModelConfig& config, const WeightReader& weights, const Shared& shared, Precision precision,
                      int max_rows) {
   const int width = config.talker.width;
   ProgramBuilder program(weights.module(), max_rows);
@@ -33,8 +33,9 @@ void describe_talker(const ModelConfig& config, const WeightReader& weights, con
   x = project("talker.text_projection.linear_fc2", x, width, Activation::None);
   program.embed_sum("talker.input", {.terms = shared.codes, .accumulate = true, .output = x});
 
-  const Transformer layers(weights, "talker.model", config.talker,
-                           {.head_norms = true, .bfloat16_cache = bfloat16_cache});
+  const Transformer layers(
+      weights, "talker.model", config.talker,
+      {.head_norms = true, .bfloat16_cache = precision != Precision::F32, .four_bits = precision == Precision::Q4});
   layers.apply(program, x);
   x = program.final_norm("talker.model.norm", {.input = x, .norm = layers.final_norm(), .copy = shared.hidden});
   const std::string head = "talker.codec_head";
@@ -47,7 +48,8 @@ void describe_talker(const ModelConfig& config, const WeightReader& weights, con
   program.finish();
 }
 
-void describe_predictor(const ModelConfig& config, const WeightReader& weights, const Shared& shared, int max_rows) {
+void describe_predictor(const ModelConfig& config, const WeightReader& weights, const Shared& shared,
+                        Precision precision, int max_rows) {
   const std::string name = "talker.code_predictor";
   const std::string projection_name = name + ".small_to_mtp_projection";
   const int width = config.predictor.width;
@@ -55,6 +57,8 @@ void describe_predictor(const ModelConfig& config, const WeightReader& weights, 
   const Linear projection = projects ? weights.biased(projection_name, width, config.talker.width) : Linear();
   const Transformer layers(weights, name + ".model", config.predictor,
                            {.head_norms = true, .kept_positions = config.codes_per_frame});
+  // Its layers do not bear 4 bits, but its heads do.
+  const WeightReader heads = precision == Precision::Q4 ? weights.in(Arithmetic::Int4) : weights;
 
   ProgramBuilder program(weights.module(), max_rows);
   for (int code = 1; code < config.codes_per_frame; ++code) {
@@ -69,7 +73,7 @@ void describe_predictor(const ModelConfig& config, const WeightReader& weights, 
     layers.apply(program, x, code == 1 ? 0 : code);
     x = program.final_norm(name + ".model.norm", {.input = x, .norm = layers.final_norm()});
     const std::string head = concat(name, ".lm_head.", code - 1);
-    x = program.linear(head, {.input = x, .matrix = weights.stack({{head, config.codebook_size}}, width)});
+    x = program.linear(head, {.input = x, .matrix = heads.stack({{head, config.codebook_size}}, width)});
     program.sample({.input = x, .code = code, .audio_codes = config.codebook_size});
   }
   program.finish();
@@ -89,8 +93,8 @@ Module describe_voice_model(const ModelConfig& config, const TensorSet& file, Pr
     const std::string name = concat("talker.code_predictor.model.codec_embedding.", code - 1);
     shared.codes.push_back({weights.table(name, config.codebook_size, width), code});
   }
-  describe_talker(config, weights, shared, precision != Precision::F32, max_talker_rows);
-  describe_predictor(config, weights, shared, max_predictor_rows);
+  describe_talker(config, weights, shared, precision, max_talker_rows);
+  describe_predictor(config, weights, shared, precision, max_predictor_rows);
   return module;
 }
 

@@ -20,6 +20,7 @@ class WeightReader {
       : file_(file), module_(module), arithmetic_(arithmetic) {}
 
   [[nodiscard]] Module& module() const { return module_; }
+  [[nodiscard]] WeightReader in(Arithmetic arithmetic) const { return {file_, module_, arithmetic}; }
 
   // Several projections of one input, as one matrix.
   [[nodiscard]] MatrixId stack(const std::vector<Projection>& projections, int inputs, bool gated = false) const;

@@ -34,10 +34,9 @@ tcp::endpoint checked_endpoint(const Settings& settings) {
 // Raises the process's limit on descriptors as far as it may go.
 int possible_connections() {
   constexpr rlim_t spare = 64;  // for files, and for connections that are being refused
+  allow_many_sockets();
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
   return static_cast<int>(std::clamp<rlim_t>(limit.rlim_cur, spare + 1, 1 << 30) - spare);
 }
 

@@ -58,7 +58,7 @@ TensorSet Checkpoint::model_weights() const { return SafetensorsFile(folder / we
 TensorSet Checkpoint::codec_weights() const { return SafetensorsFile(codec_folder / weights_file); }
 
 std::unique_ptr<const Tokenizer> Checkpoint::tokenizer() const {
-  auto tokenizer = std::make_unique<const Tokenizer>(folder);
+  auto tokenizer = std::make_unique<const Tokenizer>(folder, DiskCache(cache_folder()));
   if (tokenizer->size() > config.text_vocabulary) {
     fail(ErrorCode::BadModel, "the vocabulary in ", folder, " has ", tokenizer->size(), " tokens, but the model has ",
          config.text_vocabulary);

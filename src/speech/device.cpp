@@ -62,6 +62,9 @@ SynthesizerOptions settle_options(SynthesizerOptions options, Device device) {
   const bool gpu = device == Device::Cuda;
   options.device = device;
   options.precision = options.precision.value_or(gpu ? Precision::Bf16 : Precision::Q8);
+  if (gpu && options.precision == Precision::Q4) {
+    fail(ErrorCode::Device, "the CUDA back end has no 4-bit kernels: use --precision q8, or --device cpu");
+  }
   options.threads = thread_count(options.threads);
   const int streams = options.max_streams.emplace(options.max_streams.value_or(gpu ? 64 : 32));
   if (streams < 1 || streams > most_streams) {
@@ -77,7 +80,8 @@ SynthesizerOptions settle_options(SynthesizerOptions options, Device device) {
 std::unique_ptr<Backend> make_backend(const SynthesizerOptions& options) {
   if (options.device == Device::Cuda)
     return make_gpu_backend(settle_options(options, Device::Cuda).max_streams.value());
-  return std::make_unique<cpu::CpuBackend>(cpu::chosen_instruction_set(), thread_count(options.threads));
+  return std::make_unique<cpu::CpuBackend>(cpu::chosen_instruction_set(), thread_count(options.threads),
+                                           DiskCache(cache_folder()));
 }
 
 }  // namespace quaver

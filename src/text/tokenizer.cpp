@@ -66,7 +66,7 @@ void append_piece(const Vocabulary& vocabulary, std::string_view piece, std::vec
 }  // namespace
 
 struct Tokenizer::Tables {
-  explicit Tables(const std::filesystem::path& folder) : vocabulary(folder) {
+  explicit Tables(Vocabulary tokens) : vocabulary(std::move(tokens)) {
     UErrorCode status = U_ZERO_ERROR;
     nfc = icu::Normalizer2::getNFCInstance(status);
     normalized.applyPattern(normalized_characters, status).freeze();
@@ -80,7 +80,11 @@ struct Tokenizer::Tables {
   std::unique_ptr<const icu::RegexPattern> pieces;
 };
 
-Tokenizer::Tokenizer(const std::filesystem::path& folder) : tables_(std::make_unique<Tables>(folder)) {}
+Tokenizer::Tokenizer(const std::filesystem::path& folder, const DiskCache& cache) {
+  const MappedFile tokens(folder / "vocab.json", ErrorCode::BadModel);
+  const MappedFile merges(folder / "merges.txt", ErrorCode::BadModel);
+  tables_ = std::make_unique<Tables>(Vocabulary::cached(cache, {&tokens, &merges}, [&] { return Vocabulary(folder); }));
+}
 
 Tokenizer::~Tokenizer() = default;
 

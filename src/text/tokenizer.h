@@ -7,13 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "core/disk_cache.h"
+
 namespace quaver {
 
 // Qwen's byte-level BPE. It is safe to use from several threads at once.
 class Tokenizer {
  public:
   // Reads vocab.json and merges.txt.
-  explicit Tokenizer(const std::filesystem::path& folder);
+  explicit Tokenizer(const std::filesystem::path& folder, const DiskCache& cache = DiskCache());
   Tokenizer(const Tokenizer&) = delete;
   Tokenizer& operator=(const Tokenizer&) = delete;
   ~Tokenizer();

@@ -112,6 +112,42 @@ Vocabulary::Vocabulary(const std::filesystem::path& folder) {
   read_merges(folder / "merges.txt", index);
 }
 
+Vocabulary Vocabulary::cached(const DiskCache& cache, const std::vector<const MappedFile*>& sources,
+                              const std::function<Vocabulary()>& read) {
+  constexpr std::size_t least_source_bytes = 1 << 20;
+  constexpr std::uint64_t usual_bytes = 5'000'000;
+  if (sources.front()->bytes().size() < least_source_bytes) return read();
+
+  using Counts = std::array<std::size_t, 3>;
+  const auto each_table = [](Vocabulary& of, const auto& visit) {
+    visit(std::span(of.byte_ids_));
+    visit(std::span(of.spans_));
+    visit(std::span(of.merges_));
+    visit(std::span(of.pool_));
+  };
+  const auto entry = cache.fetch({sources, "vocabulary"}, usual_bytes, [&](const DiskCache::Append& append) {
+    Vocabulary fresh = read();
+    const Counts counts{fresh.spans_.size(), fresh.merges_.size(), fresh.pool_.size()};
+    append(std::as_bytes(std::span(counts)));
+    each_table(fresh, [&](auto table) { append(std::as_bytes(table)); });
+  });
+  if (!entry) return read();
+
+  const std::byte* next = entry->bytes.data();
+  const auto fill = [&](auto table) {
+    std::ranges::copy(std::span(next, table.size_bytes()), std::as_writable_bytes(table).begin());
+    next += table.size_bytes();
+  };
+  Counts counts{};
+  fill(std::span(counts));
+  Vocabulary vocabulary;
+  vocabulary.spans_.resize(counts[0]);
+  vocabulary.merges_.resize(counts[1]);
+  vocabulary.pool_.resize(counts[2]);
+  each_table(vocabulary, fill);
+  return vocabulary;
+}
+
 void Vocabulary::read_tokens(const std::filesystem::path& path) {
   EntryReader reader([&](const std::string& spelling, std::uint64_t id) {
     if (id > max_id) fail(ErrorCode::BadModel, path, " has the id ", id, "; expected at most ", max_id);

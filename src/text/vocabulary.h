@@ -3,10 +3,13 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "core/disk_cache.h"
 
 namespace quaver {
 
@@ -16,12 +19,14 @@ struct Merge {
   std::int32_t merged = 0;
 };
 
-// A checkpoint's vocab.json and merges.txt. They are read at every start, so the tables are flat: node-based maps of
-// 150,000 entries take several times the time and memory.
+// A checkpoint's vocab.json and merges.txt. The tables are flat, so that they can be cached as they are.
 class Vocabulary {
  public:
   // All failures are BadModel.
   explicit Vocabulary(const std::filesystem::path& folder);
+  // What `read` makes of these files, which it is spared if the cache has that already.
+  static Vocabulary cached(const DiskCache& cache, const std::vector<const MappedFile*>& sources,
+                           const std::function<Vocabulary()>& read);
 
   [[nodiscard]] int size() const { return static_cast<int>(spans_.size()); }
   // Empty if no token has this id.
@@ -37,6 +42,7 @@ class Vocabulary {
     std::uint32_t length = 0;
   };
 
+  Vocabulary() = default;
   void read_tokens(const std::filesystem::path& path);
   void read_merges(const std::filesystem::path& path, const TokenIndex& index);
 

@@ -73,6 +73,19 @@ Row rounded(Row x, Rounding rounding) {
   return x;
 }
 
+// Q4_0. So coarse a rounding is part of the definition, or a test would have to allow for almost any error.
+Row in_four_bits(Row x) {
+  for (std::size_t first = 0; first < x.size(); first += block_size) {
+    const std::span block = std::span(x).subspan(first, block_size);
+    const float scale = std::ranges::max(block, {}, [](float value) { return std::abs(value); }) / -8;
+    const float inverse = scale == 0 ? 0 : 1 / scale;
+    for (float& value : block) {
+      value = (std::min(std::floor(value * inverse + 8.5F), 15.0F) - 8) * from_float16(to_float16(scale));
+    }
+  }
+  return x;
+}
+
 Row rotated(Row head, float base, int position) {
   const std::size_t half = head.size() / 2;
   for (std::size_t i = 0; i < half; ++i) {
@@ -178,7 +191,7 @@ class ReferenceBackend::Pass {
     for (int output = 0; output < matrix.outputs(); ++output) {
       for (int tap = 0; tap < matrix.taps; ++tap) {
         matrix.read(output, tap, weights);
-        weights = rounded(weights, rounding_);
+        weights = matrix.arithmetic == Arithmetic::Int4 ? in_four_bits(weights) : rounded(weights, rounding_);
         for (std::size_t t = 0; t < sums.size(); ++t) {
           sums[t][output] += static_cast<float>(dot(weights, steps[t * stride + tap * linear.dilation]));
         }

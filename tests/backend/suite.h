@@ -13,7 +13,7 @@ namespace quaver {
 
 // In the terms of worst_error(), for one product of normally distributed numbers.
 constexpr double tolerance(Arithmetic arithmetic) {
-  constexpr double tolerances[] = {1e-5, 1.5e-3, 1.2e-2, 3.5e-2};
+  constexpr double tolerances[] = {1e-5, 1.5e-3, 1.2e-2, 3.5e-2, 3.5e-2};
   return tolerances[static_cast<int>(arithmetic)];
 }
 

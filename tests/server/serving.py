@@ -103,7 +103,7 @@ def frames(count):
 
 def environment(variables=None):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("QUAVER_")}
-    return inherited | {"HF_HUB_OFFLINE": "1"} | (variables or {})
+    return inherited | {"HF_HUB_OFFLINE": "1", "QUAVER_CACHE_DIR": "off"} | (variables or {})
 
 
 @contextlib.contextmanager

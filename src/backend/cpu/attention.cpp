@@ -34,10 +34,12 @@ void AttentionRunner::run(const Run& run, const Attention& attention) {
   pages_.clear();
   span_pages_.clear();
   int positions = 0;
+  int longest = 0;
   for (const ActiveSpan& active : run.spans) {
     const int start = start_of(*active.span);
     const int end = start + active.span->rows * steps_per_row;
     positions = std::max(positions, end);
+    longest = std::max(longest, end - start);
     span_pages_.push_back(pages_.size());
     for (int page = oldest_for(start) / page_positions; page * page_positions < end; ++page) {
       pages_.push_back(run.loaded.page(attention.cache, *active.span, page));
@@ -50,7 +52,7 @@ void AttentionRunner::run(const Run& run, const Attention& attention) {
 
   // Heads are the outer loop, so that every thread has its part of a long span.
   const int spans = static_cast<int>(run.spans.size());
-  run.pool.run(cache.heads * spans, [&](int task, int thread) {
+  const auto attend = [&](int task, int thread, int first_step, int stride, bool stores, bool reads) {
     const int head = task / spans;
     const ActiveSpan& active = run.spans[task % spans];
     const SpanView input = run.view(attention.input, active);
@@ -60,13 +62,13 @@ void AttentionRunner::run(const Run& run, const Attention& attention) {
                                .first_page = oldest_for(start) / page_positions,
                                .offset = (attention.layer * cache.heads + head) * cache.head_page_bytes(),
                                .bfloat16 = cache.bfloat16};
-    for (int step = 0; step < input.steps; ++step) {
+    for (int step = first_step; step < input.steps; step += stride) {
       const float* key = input.step(step) + (attention.heads + head) * size;
       run.set.vector.attend({.attention = &attention,
                              .head_size = size,
-                             .queries = queries,
+                             .queries = reads ? queries : 0,
                              .query = input.step(step) + head * queries * size,
-                             .key = key,
+                             .key = stores ? key : nullptr,
                              .value = key + cache.heads * size,
                              .rotation = rotation + std::ptrdiff_t{start + step} * 2 * size,
                              .cache = head_cache,
@@ -75,7 +77,18 @@ void AttentionRunner::run(const Run& run, const Attention& attention) {
                              .scratch = scratch_[thread],
                              .output = output.step(step) + head * queries * size});
     }
-  });
+  };
+  const int tasks = cache.heads * spans;
+  if (run.pool.threads() <= cache.heads || longest == 1 || cache.ring_pages > 0) {
+    run.pool.run(tasks, [&](int task, int thread) { attend(task, thread, 0, 1, true, true); });
+    return;
+  }
+  // With more threads than heads, a prompt's positions are dealt out too, once all of its keys are in the cache.
+  const int hands = std::min(longest, ceil_div(2 * run.pool.threads(), cache.heads));
+  for (const bool reads : {false, true}) {
+    run.pool.run(tasks * hands,
+                 [&](int task, int thread) { attend(task / hands, thread, task % hands, hands, !reads, reads); });
+  }
 }
 
 }  // namespace quaver::cpu

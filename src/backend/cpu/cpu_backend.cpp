@@ -5,7 +5,7 @@
 namespace quaver::cpu {
 
 ModuleId CpuBackend::load(Module module) {
-  modules_.emplace_back(std::move(module), set_, pool_);
+  modules_.emplace_back(std::move(module), set_, pool_, cache_);
   return {static_cast<int>(modules_.size()) - 1};
 }
 

@@ -10,7 +10,8 @@ namespace quaver::cpu {
 // The thread that waits for a step is the one that runs it, as the pool's first worker.
 class CpuBackend : public Backend {
  public:
-  CpuBackend(InstructionSet set, int threads) : set_(std::move(set)), pool_(threads), executor_(set_, pool_) {}
+  CpuBackend(InstructionSet set, int threads, DiskCache cache = DiskCache())
+      : set_(std::move(set)), cache_(std::move(cache)), pool_(threads), executor_(set_, pool_) {}
 
   ModuleId load(Module module) override;
   [[nodiscard]] ProgramCost cost(ModuleId module, ProgramId program) const override;
@@ -20,6 +21,7 @@ class CpuBackend : public Backend {
 
  private:
   InstructionSet set_;
+  DiskCache cache_;
   ThreadPool pool_;
   Executor executor_;
   std::deque<LoadedModule> modules_;

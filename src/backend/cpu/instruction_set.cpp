@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/fail.h"
+#include "core/system.h"
 
 namespace quaver::cpu {
 
@@ -16,10 +17,15 @@ std::vector<InstructionSet> supported_instruction_sets() {
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512vnni");
   if (avx2) sets.push_back({"avx2", avx2_matrix_kernels(), vector_kernels(VectorWidth::Avx2)});
+  if (avx2 && __builtin_cpu_supports("avxvnni")) {
+    sets.push_back({"avx-vnni", avx_vnni_matrix_kernels(), vector_kernels(VectorWidth::Avx2)});
+  }
   if (avx512) sets.push_back({"avx512", avx512_matrix_kernels(false), vector_kernels(VectorWidth::Avx512)});
   if (avx512 && __builtin_cpu_supports("avx512bf16")) {
     sets.push_back({"avx512-bf16", avx512_matrix_kernels(true), vector_kernels(VectorWidth::Avx512)});
   }
+#elif defined(__aarch64__)
+  if (has_arm_dot_product()) sets.push_back({"neon", neon_matrix_kernels(), vector_kernels(VectorWidth::Portable)});
 #endif
   return sets;
 }

@@ -9,16 +9,18 @@ namespace {
 // A task's input rows stay in L2 beside one panel, and its sums in L1.
 constexpr int max_task_rows = 192;
 constexpr std::size_t task_input_bytes = std::size_t{256} << 10;
+constexpr int tasks_per_thread = 3;
 // Fewer values than this are encoded sooner than another thread can be told to.
 constexpr int encode_task_values = 8192;
 
 void update_history(const Run& run, BufferId input, StateId history) {
-  for (const ActiveSpan& active : run.spans) {
+  run.pool.run(static_cast<int>(run.spans.size()), [&](int span, int /*thread*/) {
+    const ActiveSpan& active = run.spans[span];
     std::vector<float>& kept = active.slot->states[history.index];
     const SpanView view = run.view(input, active);
     const auto fresh = std::min(std::ssize(kept), std::ptrdiff_t{view.steps} * view.width);
     std::copy(view.step(view.steps) - fresh, view.step(view.steps), std::shift_left(kept.begin(), kept.end(), fresh));
-  }
+  });
 }
 
 }  // namespace
@@ -69,7 +71,10 @@ void LinearRunner::multiply(const Run& run, const Linear& linear, std::size_t ro
   constexpr int whole_tiles = 24;  // a multiple of every kernel's height
   const int cached_rows = static_cast<int>(task_input_bytes / row_bytes) / run.program.stride(linear);
   const int most_rows = std::clamp(cached_rows, 2 * whole_tiles, max_task_rows);
-  const int task_rows = round_up(ceil_div(rows, ceil_div(rows, most_rows)), whole_tiles);
+  // A narrow matrix has too few panels for many threads.
+  const int row_tasks =
+      std::max(ceil_div(rows, most_rows), ceil_div(tasks_per_thread * run.pool.threads(), packed.panels));
+  const int task_rows = round_up(ceil_div(rows, row_tasks), whole_tiles);
 
   if (run.next_matrix)
     run.pool.expect(run.loaded.weights(run.next_matrix), run.loaded.packed(run.next_matrix).plane_bytes);

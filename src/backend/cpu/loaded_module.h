@@ -23,11 +23,11 @@ struct Slot {
 // A module with its weights packed, and the memory of its slots and pages.
 class LoadedModule {
  public:
-  LoadedModule(Module module, const InstructionSet& set, ThreadPool& pool);
+  LoadedModule(Module module, const InstructionSet& set, ThreadPool& pool, const DiskCache& cache);
 
   [[nodiscard]] const Module& module() const { return module_; }
   [[nodiscard]] const PackedMatrix& packed(MatrixId id) const { return weights_.matrices[id.index]; }
-  [[nodiscard]] const std::byte* weights(MatrixId id) const { return weights_.bytes.data() + packed(id).offset; }
+  [[nodiscard]] const std::byte* weights(MatrixId id) const { return weights_.bytes + packed(id).offset; }
 
   void start_slot(int index);
   Slot& slot(int index) { return slots_[index]; }

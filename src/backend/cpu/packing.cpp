@@ -1,13 +1,20 @@
 #include "backend/cpu/packing.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <sstream>
 
 namespace quaver::cpu {
 namespace {
 
+// Fewer bytes are packed in a few milliseconds.
+constexpr std::size_t least_cached_bytes = std::size_t{16} << 20;
+
 Format format_for(const Matrix& matrix, const MatrixKernels& kernels) {
   switch (matrix.arithmetic) {
+    case Arithmetic::Int4:
+      return Format::Int4;
     case Arithmetic::Int8:
       return kernels.bits8;
     case Arithmetic::Bits16:
@@ -32,13 +39,36 @@ int output_at(const Matrix& matrix, int column) {
   return column / panel_width * half + column % half + (column % panel_width < half ? 0 : matrix.results());
 }
 
+// What the packed bytes depend on. It has no sources if they are not all in files.
+DiskCache::Key cache_key(const std::vector<Matrix>& matrices, const InstructionSet& set) {
+  DiskCache::Key key;
+  std::ostringstream recipe;
+  recipe << set.name;
+  for (const Matrix& matrix : matrices) {
+    recipe << '\n'
+           << static_cast<int>(matrix.arithmetic) << ' ' << matrix.gated << ' ' << matrix.taps << ' ' << matrix.inputs;
+    for (const auto& [tensor, outputs, first, output_stride, tap_stride, input_stride] : matrix.parts) {
+      if (!tensor.file) return {};
+      auto source = std::ranges::find(key.sources, tensor.file.get());
+      if (source == key.sources.end()) source = key.sources.insert(source, tensor.file.get());
+      for (const std::int64_t number : std::initializer_list<std::int64_t>{
+               source - key.sources.begin(), tensor.data - tensor.file->bytes().data(), static_cast<int>(tensor.type),
+               outputs, first, output_stride, tap_stride, input_stride}) {
+        recipe << ' ' << number;
+      }
+    }
+  }
+  key.recipe = recipe.str();
+  return key;
+}
+
 class PanelPacker {
  public:
   PanelPacker(const Matrix& matrix, const PackedMatrix& target, std::byte* bytes, const InstructionSet& set)
       : matrix_(matrix),
         format_(target.format),
         set_(set),
-        planes_(bytes + target.offset),
+        planes_(bytes),
         plane_bytes_(target.plane_bytes),
         row_(matrix.inputs),
         encoded_(input_row_bytes(Format::F32, matrix.inputs)) {}
@@ -58,6 +88,7 @@ class PanelPacker {
  private:
   // Weights are rounded just as inputs are.
   void encode() {
+    if (format_ == Format::Int4) return encode_nibbles();
     if (format_ == Format::F16Weights) {
       std::ranges::transform(row_, reinterpret_cast<std::uint16_t*>(encoded_.data()),
                              [](float weight) { return to_float16(weight); });
@@ -67,6 +98,28 @@ class PanelPacker {
     Format plain = format_ == Format::Bf16Weights ? Format::Bf16 : format_;
     if (format_ == Format::Int8Magnitudes) plain = Format::Int8;
     set_.vector.encode_rows({&row, 1}, matrix_.inputs, {}, plain, nullptr, encoded_.data());
+  }
+
+  // Leaves groups and scales where an input row has them.
+  void encode_nibbles() {
+    const auto quantise = format_of(NumberType::Q4).encode;
+    auto* groups = reinterpret_cast<std::uint32_t*>(encoded_.data());
+    auto* scales = reinterpret_cast<BlockScale*>(encoded_.data() + sizes_.weight_bytes(matrix_.inputs));
+    for (int block = 0; block < blocks_; ++block) {
+      const std::span weights = std::span(row_).subspan(std::size_t{block_size} * block, block_size);
+      Q4Block rounded{.scale = to_float16(NAN)};
+      if (std::ranges::count_if(weights, [](float weight) { return std::isfinite(weight); }) == block_size) {
+        quantise(weights, reinterpret_cast<std::byte*>(&rounded));
+      }
+      scales[block].scale = from_float16(rounded.scale);
+      // Q4_0's bytes pair weights that are 16 apart.
+      std::uint32_t pairs[4];
+      std::memcpy(pairs, rounded.nibbles, sizeof pairs);
+      for (const int shift : {0, 4}) {
+        for (const int i : {0, 2})
+          *groups++ = (pairs[i] >> shift & 0x0F0F0F0F) | (pairs[i + 1] >> shift & 0x0F0F0F0F) << 4;
+      }
+    }
   }
 
   template <class Group>
@@ -79,16 +132,16 @@ class PanelPacker {
 
   void scatter(int lane, std::size_t first_block) const {
     const std::uint32_t flip = format_ == Format::Int8 && set_.matrix.unsigned_weights ? 0x80808080 : 0;
-    const std::byte* values_end = encoded_.data() + std::ptrdiff_t{matrix_.inputs} * sizes_.weight;
+    const std::byte* values_end = encoded_.data() + sizes_.weight_bytes(matrix_.inputs);
     const auto* scales = reinterpret_cast<const BlockScale*>(values_end);
     for (int block = 0; block < blocks_; ++block) {
       std::byte* out = planes_ + block_offset(first_block + block, sizes_.block_bytes(strip_width_), plane_bytes_);
-      if (sizes_.group * sizes_.weight == 2) {
+      if (sizes_.weight_bytes(sizes_.group) == 2) {
         scatter_groups<std::uint16_t>(block, reinterpret_cast<std::uint16_t*>(out) + lane, 0);
       } else {
         scatter_groups(block, reinterpret_cast<std::uint32_t*>(out) + lane, flip);
       }
-      out += std::ptrdiff_t{strip_width_} * sizes_.block * sizes_.weight;
+      out += sizes_.weight_bytes(strip_width_ * sizes_.block);
       if (sizes_.weight_scale == 2) reinterpret_cast<std::uint16_t*>(out)[lane] = to_float16(scales[block].scale);
       if (sizes_.weight_scale == 4) reinterpret_cast<float*>(out)[lane] = scales[block].scale;
     }
@@ -108,7 +161,8 @@ class PanelPacker {
 
 }  // namespace
 
-PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& set, ThreadPool& pool) {
+PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& set, ThreadPool& pool,
+                   const DiskCache& cache) {
   PackedWeights packed;
   std::size_t size = 0;
   for (const Matrix& matrix : matrices) {
@@ -123,14 +177,31 @@ PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& se
     packed.matrices.push_back({format, panels, plane_bytes, size});
     size += planes * plane_bytes;
   }
-  packed.bytes = Pages(size);
 
-  for (std::size_t i = 0; i < matrices.size(); ++i) {
-    const PackedMatrix& target = packed.matrices[i];
-    std::vector<PanelPacker> packers(pool.threads(), {matrices[i], target, packed.bytes.data(), set});
+  const auto pack_matrix = [&](std::size_t index, std::byte* zeros) {
+    const PackedMatrix& target = packed.matrices[index];
+    std::vector<PanelPacker> packers(pool.threads(), {matrices[index], target, zeros, set});
     pool.run(target.panels, [&](int panel, int thread) { packers[thread].pack(panel); });
-    if (const auto& file = matrices[i].parts.front().tensor.file) file->release();
+    if (const auto& file = matrices[index].parts.front().tensor.file) file->release();
+  };
+  // A matrix at a time, so that the first run takes no more memory than later ones.
+  const auto write = [&](const DiskCache::Append& append) {
+    std::vector<std::byte> bytes;
+    for (std::size_t i = 0; i < matrices.size(); ++i) {
+      bytes.assign(planes * packed.matrices[i].plane_bytes, std::byte());
+      pack_matrix(i, bytes.data());
+      append(bytes);
+    }
+  };
+  if (const auto entry =
+          size < least_cached_bytes ? std::nullopt : cache.fetch(cache_key(matrices, set), size, write)) {
+    packed.cached = entry->file;
+    packed.bytes = entry->bytes.data();
+    return packed;
   }
+  packed.memory = Pages(size);
+  packed.bytes = packed.memory.data();
+  for (std::size_t i = 0; i < matrices.size(); ++i) pack_matrix(i, packed.memory.data() + packed.matrices[i].offset);
   return packed;
 }
 

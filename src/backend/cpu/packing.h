@@ -5,6 +5,7 @@
 
 #include "backend/cpu/instruction_set.h"
 #include "backend/cpu/thread_pool.h"
+#include "core/disk_cache.h"
 #include "core/system.h"
 #include "program/weights.h"
 
@@ -20,10 +21,13 @@ struct PackedMatrix {
 // Matrices in the form of kernels/formats.h, end to end.
 struct PackedWeights {
   std::vector<PackedMatrix> matrices;
-  Pages bytes;
+  const std::byte* bytes = nullptr;  // in one of these two
+  Pages memory;
+  std::shared_ptr<const MappedFile> cached;
 };
 
-// The checkpoint's pages are released as they are packed.
-PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& set, ThreadPool& pool);
+// Maps them from the cache, or else packs them, and releases the checkpoint's pages as it goes.
+PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& set, ThreadPool& pool,
+                   const DiskCache& cache);
 
 }  // namespace quaver::cpu

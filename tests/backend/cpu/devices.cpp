@@ -12,12 +12,14 @@ std::vector<TestDevice> test_devices() {
   std::vector<cpu::InstructionSet> sets = cpu::supported_instruction_sets();
   const cpu::VectorKernels four_lanes = cpu::four_lane_vector_kernels(cpu::VectorWidth::Portable);
   const cpu::VectorKernels widest = sets.back().vector;
+  sets.push_back({"emulated-avx-vnni", cpu::emulated_avx_vnni_matrix_kernels(), widest});
   sets.push_back({"emulated-avx512-four-lanes", cpu::emulated_avx512_matrix_kernels(false), four_lanes});
   sets.push_back({"emulated-avx512-bf16", cpu::emulated_avx512_matrix_kernels(true), widest});
 
   std::vector<TestDevice> devices;
   for (const cpu::InstructionSet& set : sets) {
     devices.push_back({set.name, [set](int threads) { return std::make_unique<cpu::CpuBackend>(set, threads); }});
+    devices.back().arithmetics.push_back(Arithmetic::Int4);
     std::ranges::replace(devices.back().name, '-', '_');
   }
   return devices;

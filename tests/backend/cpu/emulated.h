@@ -6,6 +6,7 @@
 
 namespace quaver::cpu {
 
+MatrixKernels emulated_avx_vnni_matrix_kernels();
 MatrixKernels emulated_avx512_matrix_kernels(bool bfloat16);
 VectorKernels four_lane_vector_kernels(VectorWidth width);
 

@@ -11,7 +11,6 @@
 #include <simde/x86/avx512/dpwssd.h>
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/set1.h>
-#include <simde/x86/avx512/setzero.h>
 #include <simde/x86/avx512/slli.h>
 
 #include "backend/cpu/emulated.h"

@@ -31,22 +31,25 @@ enum class Format {
   Int16Long,  // the same in blocks of 96, which spend less of the time on scales
   Int8,
   Int8Magnitudes,  // a block of inputs is its magnitudes, then a mask of all ones for each negative value
+  Int4,            // by inputs as in Int8. A byte holds two weights plus 8, four inputs apart, the earlier one low
 };
-constexpr int format_count = 8;
+constexpr int format_count = 9;
 
 struct FormatSizes {
-  int weight = 0;
-  int input = 0;
+  int weight_bits = 0;
+  int input = 0;         // bytes
   int weight_scale = 0;  // float16 as in Q8_0, or float32; 0 if the format is not scaled
   int group = 0;         // weights that one instruction multiplies in each lane
   int block = block_size;
 
-  [[nodiscard]] constexpr int block_bytes(int outputs) const { return outputs * (block * weight + weight_scale); }
+  [[nodiscard]] constexpr int weight_bytes(int weights) const { return weights * weight_bits / 8; }
+  [[nodiscard]] constexpr int block_bytes(int outputs) const { return outputs * (weight_bytes(block) + weight_scale); }
 };
 
 constexpr FormatSizes sizes_of(Format format) {
-  constexpr FormatSizes sizes[format_count] = {{4, 4, 0, 1}, {2, 4, 0, 1},     {2, 4, 0, 1}, {2, 2, 0, 2},
-                                               {2, 2, 4, 2}, {2, 2, 4, 2, 96}, {1, 1, 2, 4}, {1, 2, 2, 4}};
+  constexpr FormatSizes sizes[format_count] = {{32, 4, 0, 1}, {16, 4, 0, 1}, {16, 4, 0, 1},
+                                               {16, 2, 0, 2}, {16, 2, 4, 2}, {16, 2, 4, 2, 96},
+                                               {8, 1, 2, 4},  {8, 2, 2, 4},  {4, 1, 2, 8}};
   return sizes[static_cast<int>(format)];
 }
 
@@ -60,7 +63,8 @@ constexpr std::size_t block_offset(std::size_t block, std::size_t block_bytes, s
 struct BlockScale {
   float scale = 0;
   // What an 8-bit sum starts from. For Int8, -128 times the sum of the block, which undoes a shift of the weights to
-  // unsigned. For Int8Magnitudes, the sum of the negative values' magnitudes, as a masked weight is -w - 1.
+  // unsigned, and for Int4, -8 times. For Int8Magnitudes, the sum of the negative values' magnitudes, as a masked
+  // weight is -w - 1.
   std::int32_t offset = 0;
 };
 

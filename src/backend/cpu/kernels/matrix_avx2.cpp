@@ -10,32 +10,11 @@ namespace quaver::cpu {
 HWY_PUSH_ATTRIBUTES("avx2,fma,f16c")
 namespace {
 
-#include "backend/cpu/kernels/multiply.h"
-
-struct Avx2 {
-  using Floats = __m256;
-  static constexpr int lanes = 8;
-
-  static Floats splat(float value) { return _mm256_set1_ps(value); }
-  static Floats multiply_add(Floats a, Floats b, Floats sum) { return _mm256_fmadd_ps(a, b, sum); }
-  static Floats to_floats(__m256i values) { return _mm256_cvtepi32_ps(values); }
-  static Floats load_float16(const std::byte* address) { return _mm256_cvtph_ps(load<__m128i>(address)); }
-  static Floats load_bfloat16(const std::byte* address) {
-    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(load<__m128i>(address)), 16));
-  }
-};
+#include "backend/cpu/kernels/avx2.h"
 
 // The integer products are in assembly for the sake of their order. Zen 3 spreads instructions over its pipes a tenth
 // better when they come in like pairs, and a compiler regroups a block's additions into a tree, which spills.
-struct Int16Dot {
-  using Simd = Avx2;
-  using Sum = __m256i;
-  static constexpr Format format = Format::Int16;
-  static constexpr int rows = 6;
-
-  static __m256i weights(const std::byte* address) { return load<__m256i>(address); }
-  static __m256i input(const std::byte* address) { return _mm256_set1_epi32(load<std::int32_t>(address)); }
-  static Sum start(const std::byte* /*offset*/) { return _mm256_setzero_si256(); }
+struct Int16Dot : IntegerDot<Avx2, Format::Int16, 6> {
   static void add_pair(Sum (&sums)[2], __m256i left, __m256i right, __m256i input) {
     __m256i product;
     asm("vpmaddwd %[left], %[x], %[t]; vpmaddwd %[right], %[x], %[x];"
@@ -83,12 +62,26 @@ struct Int8Dot : Int16Dot {
   }
 };
 
+struct ShortSumDot : IntegerDot<Avx2, Format::Int8, 4> {
+  static Sum add(Sum sum, Sum weights, Sum input) {
+    sum = _mm256_add_epi16(sum, _mm256_maddubs_epi16(weights, input));
+    asm("" : "+x"(sum));
+    return sum;
+  }
+};
+
+// A block's sum fits the two 16-bit halves of a lane, with the offset in one of them: neither passes 32 * 8 * 127.
+struct Int4Dot : NibbleDot<ShortSumDot, 4> {
+  static Sum start(const std::byte* offset) { return _mm256_slli_epi32(NibbleDot::start(offset), 16); }
+  static Sum total(Sum sum) { return _mm256_madd_epi16(sum, _mm256_set1_epi16(1)); }
+};
+
 }  // namespace
 
 MatrixKernels avx2_matrix_kernels() {
   MatrixKernels kernels{.strip_width = 2 * Avx2::lanes, .bits8 = Format::Int8Magnitudes, .bits16 = Format::Int16};
   install_float_kernels<Avx2, 6>(kernels);
-  install<Int16Dot, LongBlocks<Int16Dot>, Int8Dot>(kernels);
+  install<Int16Dot, LongBlocks<Int16Dot>, Int8Dot, Int4Dot>(kernels);
   kernels[Format::Int8Magnitudes].exercise = exercise<UnsignedDot>;
   return kernels;
 }

@@ -42,6 +42,8 @@ struct MatrixKernels {
 
 MatrixKernels portable_matrix_kernels();
 MatrixKernels avx2_matrix_kernels();
+MatrixKernels avx_vnni_matrix_kernels();
 MatrixKernels avx512_matrix_kernels(bool bfloat16);
+MatrixKernels neon_matrix_kernels();
 
 }  // namespace quaver::cpu

@@ -10,15 +10,16 @@ namespace {
 #include "backend/cpu/kernels/multiply.h"
 
 using Ints = std::int32_t __attribute__((vector_size(16)));
-using Words = std::uint32_t __attribute__((vector_size(16)));
 using Shorts = std::int16_t __attribute__((vector_size(16)));
 using Halves = std::uint16_t __attribute__((vector_size(8)));
 
 struct Portable {
   using Floats = float __attribute__((vector_size(16)));
+  using Words = std::uint32_t __attribute__((vector_size(16)));
   static constexpr int lanes = 4;
 
   static Floats splat(float value) { return Floats{value, value, value, value}; }
+  static Ints broadcast(std::int32_t value) { return Ints{} + value; }
   static Floats multiply_add(Floats a, Floats b, Floats sum) { return a * b + sum; }
   static Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
   static Floats load_bfloat16(const std::byte* address) {
@@ -44,7 +45,7 @@ struct Int8Dot {
 
   static Bytes weights(const std::byte* address) { return widen(load<Shorts>(address)); }
   static Bytes input(const std::byte* address) {
-    return widen(std::bit_cast<Shorts>(Ints{} + load<std::int32_t>(address)));
+    return widen(std::bit_cast<Shorts>(Simd::broadcast(load<std::int32_t>(address))));
   }
   static Sum start(const std::byte* /*offset*/) { return Ints{}; }
   static Sum add(Sum sum, const Bytes& weights, const Bytes& input) {
@@ -58,7 +59,7 @@ struct Int8Dot {
 MatrixKernels portable_matrix_kernels() {
   MatrixKernels kernels{.strip_width = 2 * Portable::lanes};
   install_float_kernels<Portable, 4>(kernels);
-  install<Int8Dot>(kernels);
+  install<Int8Dot, NibbleDot<Int8Dot, 2>>(kernels);
   return kernels;
 }
 

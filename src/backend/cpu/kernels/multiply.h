@@ -2,12 +2,14 @@
 // set and inside an unnamed namespace, so that no other code can end up with those instructions. It then supplies a
 // `Dot` for each format:
 //
-//   Simd             its vectors: Floats, lanes, multiply_add(), to_floats(), load_float16(), load_bfloat16()
+//   Simd             its vectors: Floats, lanes, multiply_add(), to_floats(), load_float16(), load_bfloat16();
+//                    for integers also Ints, broadcast() and Words, which is the compiler's own vector type
 //   format, rows     rows is the height of a tile that fills the registers
 //   Sum, add()       sum += weights * input, for one group of each lane; or add_pair(), for both of a strip's vectors
 //   weights(p)       one vector of weights
 //   input(p)         one group of inputs, in every lane
 //   start(scale)     the first Sum of a scaled block
+//   total(sum)       optional: a block's Sum as one 32-bit integer in each lane
 //
 // Each row's sum is built in the same order whatever the tile, so a result does not depend on its neighbours.
 
@@ -34,6 +36,43 @@ struct FloatDot {
   static Sum add(Sum sum, Sum weights, Sum input) { return Simd::multiply_add(weights, input, sum); }
 };
 
+// All of an integer Dot but add().
+template <class Vectors, Format weight_format, int tile_rows>
+struct IntegerDot {
+  using Simd = Vectors;
+  using Sum = typename Simd::Ints;
+  static constexpr Format format = weight_format;
+  static constexpr int rows = tile_rows;
+
+  static Sum weights(const std::byte* address) { return load<Sum>(address); }
+  static Sum input(const std::byte* address) { return Simd::broadcast(load<std::int32_t>(address)); }
+  static Sum start(const std::byte* /*offset*/) { return Simd::broadcast(0); }
+};
+
+// Takes 4-bit weights apart into two groups for an 8-bit Dot. From 0 to 15, they suit a signed or an unsigned one.
+template <class Bytes, int tile_rows>
+struct NibbleDot {
+  using Simd = typename Bytes::Simd;
+  using Sum = typename Bytes::Sum;
+  static constexpr Format format = Format::Int4;
+  static constexpr int rows = tile_rows;
+
+  struct Groups {
+    decltype(Bytes::input(nullptr)) first, second;
+  };
+  static Groups weights(const std::byte* address) {
+    const auto packed = load<typename Simd::Words>(address);
+    const typename Simd::Words nibbles[2] = {packed & 0x0F0F0F0F, packed >> 4 & 0x0F0F0F0F};
+    const auto* bytes = reinterpret_cast<const std::byte*>(nibbles);
+    return {Bytes::weights(bytes), Bytes::weights(bytes + sizeof packed)};
+  }
+  static Groups input(const std::byte* address) { return {Bytes::input(address), Bytes::input(address + 4)}; }
+  static Sum start(const std::byte* offset) { return Simd::broadcast(load<std::int32_t>(offset)); }
+  static Sum add(Sum sum, const Groups& weights, const Groups& input) {
+    return Bytes::add(Bytes::add(sum, weights.first, input.first), weights.second, input.second);
+  }
+};
+
 // What one tile reads, and what it fetches as it goes: so many cache lines, so far ahead of each block.
 struct Strip {
   std::size_t first_block = 0;
@@ -46,7 +85,7 @@ template <class Dot, int rows>
                                              const std::byte* const (&inputs)[rows], std::ptrdiff_t offset) {
   constexpr FormatSizes sizes = sizes_of(Dot::format);
   const auto left = Dot::weights(weights);
-  const auto right = Dot::weights(weights + Dot::Simd::lanes * sizes.group * sizes.weight);
+  const auto right = Dot::weights(weights + sizes.weight_bytes(Dot::Simd::lanes * sizes.group));
 #pragma GCC unroll 16
   for (int row = 0; row < rows; ++row) {
     const auto input = Dot::input(inputs[row] + offset);
@@ -66,8 +105,8 @@ template <class Dot, int rows>
   constexpr int groups = sizes.block / sizes.group;
 #pragma GCC unroll 16
   for (int group = 0; group < groups; ++group) {
-    add_group<Dot>(sums, weights + group * 2 * Dot::Simd::lanes * sizes.group * sizes.weight, inputs,
-                   offset + group * 4);
+    add_group<Dot>(sums, weights + group * sizes.weight_bytes(2 * Dot::Simd::lanes * sizes.group), inputs,
+                   offset + group * std::max(4, sizes.group));
   }
 }
 
@@ -84,7 +123,7 @@ template <class Dot, int rows>
   }
   add_block<Dot>(whole, weights, inputs, offset);
 
-  const std::byte* scales = weights + 2 * Simd::lanes * sizes.block * sizes.weight;
+  const std::byte* scales = weights + sizes.weight_bytes(2 * Simd::lanes * sizes.block);
   typename Simd::Floats weight_scales[2];
   for (int half = 0; half < 2; ++half) {
     const std::byte* address = scales + half * Simd::lanes * sizes.weight_scale;
@@ -94,6 +133,7 @@ template <class Dot, int rows>
   for (int row = 0; row < rows; ++row) {
     const auto input_scale = Simd::splat(load<float>(inputs[row] + scale_offset));
     for (int half = 0; half < 2; ++half) {
+      if constexpr (requires { &Dot::total; }) whole[row][half] = Dot::total(whole[row][half]);
       sums[row][half] =
           Simd::multiply_add(Simd::to_floats(whole[row][half]), weight_scales[half] * input_scale, sums[row][half]);
     }

@@ -96,10 +96,12 @@ void attend_queries(const HeadAttention& head, int first_query) {
 
 template <class Stored>
 void attend_with(const HeadAttention& head) {
-  auto* key = key_at<Stored>(head, head.position);
-  norm_and_rotate(head, head.key, head.attention->key_norm, 1, head.scratch, key);
-  for (int i = 0; i < head.head_size; i += lanes)
-    store(load(head.value + i), key + page_positions * head.head_size + i);
+  if (head.key != nullptr) {
+    auto* key = key_at<Stored>(head, head.position);
+    norm_and_rotate(head, head.key, head.attention->key_norm, 1, head.scratch, key);
+    for (int i = 0; i < head.head_size; i += lanes)
+      store(load(head.value + i), key + page_positions * head.head_size + i);
+  }
   int query = 0;
   for (; query + 2 <= head.queries; query += 2) attend_queries<Stored, 2>(head, query);
   if (query < head.queries) attend_queries<Stored, 1>(head, query);

@@ -11,6 +11,8 @@
 // Only the widths that the matrix kernels have, and the baseline. Lower bits are newer targets.
 #ifdef __x86_64__
 #define HWY_DISABLED_TARGETS ((HWY_AVX3 - 1) | HWY_SSE4 | HWY_SSSE3)
+#elif !defined(HWY_COMPILE_ONLY_EMU128)
+#define HWY_COMPILE_ONLY_STATIC
 #endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/kernels/vector_kernels.cpp"

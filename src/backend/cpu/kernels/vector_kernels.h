@@ -35,7 +35,7 @@ struct HeadAttention {
   int head_size = 0;
   int queries = 0;
   const float* query = nullptr;
-  const float* key = nullptr;
+  const float* key = nullptr;  // null if it is in the cache already, with its value
   const float* value = nullptr;
   const float* rotation = nullptr;  // head_size cosines, then as many sines, the first half of them negated
   HeadCache cache;

@@ -34,7 +34,7 @@ HWY_INLINE void elu(const float* row, int width, float* out) {
 
 template <Format format>
 HWY_INLINE void quantise(const float* row, int width, std::byte* out) {
-  using Integer = std::conditional_t<sizes_of(format).weight == 2, std::int16_t, std::int8_t>;
+  using Integer = std::conditional_t<sizes_of(format).weight_bits == 16, std::int16_t, std::int8_t>;
   constexpr float largest = format == Format::Int16 ? 8191 : format == Format::Int16Long ? 4729 : 127;
   constexpr int size = sizes_of(format).block;
   static_assert(double{largest} * largest * size < 0x1p31);
@@ -63,7 +63,7 @@ HWY_INLINE void quantise(const float* row, int width, std::byte* out) {
     }
     scale->scale = peak * (1 / largest);
     if constexpr (sizeof(Integer) == 1) {
-      constexpr std::int64_t weight = format == Format::Int8 ? -128 : -1;
+      constexpr std::int64_t weight = format == Format::Int8 ? -128 : format == Format::Int4 ? -8 : -1;
       scale->offset = static_cast<std::int32_t>(weight * hn::GetLane(hn::SumOfLanes(ints, sum)));
     }
   }
@@ -83,6 +83,8 @@ inline void encode_rows(std::span<const float* const> rows, int width, const Inp
       quantise<Format::Int8>(row, width, out);
     } else if (format == Format::Int8Magnitudes) {
       quantise<Format::Int8Magnitudes>(row, width, out);
+    } else if (format == Format::Int4) {
+      quantise<Format::Int4>(row, width, out);
     } else if (format == Format::Int16) {
       quantise<Format::Int16>(row, width, out);
     } else if (format == Format::Int16Long) {
