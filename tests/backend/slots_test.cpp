@@ -47,7 +47,10 @@ TEST_P(Slots, GiveTheSameResultsInAnyChunksAndBatchesOnAnyThreads) {
       expect_same(run(draft, together), "in one batch");
       expect_same(run(draft, random_plan(draft, longest_piece, 1)), "row by row");
       expect_same(play(*GetParam().open(2), draft.module, random_plan(draft, longest_piece, 30)), "on 2 threads");
-      expect_same(play(*GetParam().open(5), draft.module, together), "on 5 threads");
+      for (const int threads : {5, 16, 64}) {
+        SCOPED_TRACE(threads);
+        expect_same(play(*GetParam().open(threads), draft.module, together), "on many threads");
+      }
     }
   }
 }

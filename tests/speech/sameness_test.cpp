@@ -73,9 +73,12 @@ TEST(Sameness, BatchedEqualsAloneWithTwoModelsOnOneCodec) {
 
 TEST(Sameness, AnyThreadCount) {
   SynthesizerOptions options = two_models();
-  options.threads = 3;
-  Rig rig(options);
-  expect_batched_equals_alone(rig);
+  for (const int threads : {3, 16, 64}) {
+    SCOPED_TRACE(threads);
+    options.threads = threads;
+    Rig rig(options);
+    expect_batched_equals_alone(rig);
+  }
 }
 
 TEST(Sameness, SeveralStepsInFlight) {

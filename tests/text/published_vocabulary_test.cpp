@@ -8,7 +8,9 @@ namespace {
 // The file's ids are those of official_encoder() in tools/compare_tokenizer.py.
 TEST(PublishedVocabulary, GivesTheOfficialIds) {
   if (published_metadata().empty()) GTEST_SKIP() << "needs the published vocabulary: set QUAVER_PUBLISHED_METADATA";
-  const Tokenizer tokenizer(published_metadata() / "text-tokenizer");
+  const TemporaryFolder cache;
+  const Tokenizer tokenizer(published_metadata() / "text-tokenizer", DiskCache(cache.path()));
+  EXPECT_FALSE(std::filesystem::is_empty(cache.path() / "packed"));
   EXPECT_EQ(tokenizer.size(), 151'643);
   EXPECT_EQ(tokenizer.token_bytes(77'091), "assistant");
 

@@ -10,11 +10,13 @@ namespace quaver {
 // Every instruction set that can run here, natively or emulated.
 std::vector<TestDevice> test_devices() {
   std::vector<cpu::InstructionSet> sets = cpu::supported_instruction_sets();
+#ifdef __x86_64__
   const cpu::VectorKernels four_lanes = cpu::four_lane_vector_kernels(cpu::VectorWidth::Portable);
   const cpu::VectorKernels widest = sets.back().vector;
   sets.push_back({"emulated-avx-vnni", cpu::emulated_avx_vnni_matrix_kernels(), widest});
   sets.push_back({"emulated-avx512-four-lanes", cpu::emulated_avx512_matrix_kernels(false), four_lanes});
   sets.push_back({"emulated-avx512-bf16", cpu::emulated_avx512_matrix_kernels(true), widest});
+#endif
 
   std::vector<TestDevice> devices;
   for (const cpu::InstructionSet& set : sets) {
