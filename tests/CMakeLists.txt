@@ -28,6 +28,19 @@ quaver_test(backend/cpu backend_suite quaver_backend_cpu)
 # Emulation needs optimising, but not the unrolling that would take over a minute to compile.
 set_source_files_properties(backend/cpu/emulated_avx512.cpp backend/cpu/emulated_avx_vnni.cpp
                             backend/cpu/emulated_four_lanes.cpp PROPERTIES COMPILE_OPTIONS -Og)
+find_program(ARM_COMPILER aarch64-linux-gnu-g++)
+find_program(ARM_EMULATOR qemu-aarch64)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND ARM_COMPILER AND ARM_EMULATOR)
+  include(ExternalProject)
+  ExternalProject_Add(arm_suite SOURCE_DIR "${CMAKE_CURRENT_SOURCE_DIR}/backend/arm" BINARY_DIR arm BUILD_ALWAYS ON
+                      CMAKE_ARGS -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CXX_COMPILER=${ARM_COMPILER} INSTALL_COMMAND "")
+  # Named, so that the test fails if the kernels are not chosen; a Cortex-A72 faults on the dot product.
+  add_test(Arm.Neon ${ARM_EMULATOR} -cpu cortex-a76 arm/suite --gtest_filter=*/neon)
+  add_test(Arm.WithoutDotProduct ${ARM_EMULATOR} -cpu cortex-a72 arm/suite --gtest_filter=*ANetwork*:*AnyType*)
+  set_tests_properties(Arm.Neon Arm.WithoutDotProduct PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
+else()
+  message(STATUS "The Arm kernels are not emulated: that needs x86-64, aarch64-linux-gnu-g++ and qemu-aarch64")
+endif()
 quaver_test(model quaver_test_model)
 quaver_test(engine quaver_simulation)
 quaver_test(text quaver_text)

@@ -1,6 +1,8 @@
 #include "audio/shaper.h"
 
+#ifndef QUAVER_WITHOUT_SONIC
 #include <sonic.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -20,6 +22,7 @@ namespace {
 
 constexpr double ramp_seconds = 0.003;
 
+#ifndef QUAVER_WITHOUT_SONIC
 // Changes speed and keeps pitch, by dropping or repeating whole pitch periods.
 class Stretcher final : public ShaperStage {
  public:
@@ -54,6 +57,7 @@ class Stretcher final : public ShaperStage {
 
   std::unique_ptr<sonicStreamStruct, void (*)(sonicStream)> stream_;
 };
+#endif
 
 }  // namespace
 
@@ -108,7 +112,11 @@ class Shaper::Stages {
       tail_ = add<TailTrimmer>(options_.passing_silence_seconds);
       add<Leveller>(voices_[voice]);
     }
+#ifdef QUAVER_WITHOUT_SONIC
+    if (options_.speed != 1) fail(ErrorCode::InvalidArgument, "speed must be 1, as this build has no libsonic");
+#else
     if (options_.speed != 1) add<Stretcher>(options_.speed);
+#endif
     if (options_.output_rate != options_.input_rate) add<Resampler>(options_.output_rate);
   }
 

@@ -1,9 +1,7 @@
 #include "core/process.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +13,9 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/system.h"
+
+extern char** environ;
 
 namespace quaver {
 namespace {
@@ -24,6 +25,13 @@ constexpr std::size_t max_error_bytes = 4096;
 
 void check(bool succeeded) {
   if (!succeeded) fail(ErrorCode::Io, "cannot run a program: ", std::generic_category().message(errno));
+}
+
+template <class Call>
+auto uninterrupted(const Call& call) {
+  for (;;) {
+    if (const auto result = call(); result >= 0 || errno != EINTR) return result;
+  }
 }
 
 class Descriptor {
@@ -48,14 +56,14 @@ class Child {
     posix_spawn_file_actions_init(&actions);
     for (int file = 0; file < 3; ++file) posix_spawn_file_actions_adddup2(&actions, standard_files.at(file), file);
     // A server's sockets would otherwise stay open for as long as the child runs.
-    posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+    const int flags = close_other_files(actions);
     // The caller may block signals to wait for them, which would keep Ctrl-C from the child.
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes, static_cast<short>(flags | POSIX_SPAWN_SETSIGMASK));
     const int error = posix_spawnp(&id_, pointers[0], &actions, &attributes, pointers.data(), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
@@ -71,7 +79,8 @@ class Child {
   bool succeeds() {
     int status = 0;
     const pid_t id = std::exchange(id_, 0);
-    return TEMP_FAILURE_RETRY(waitpid(id, &status, 0)) == id && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    return uninterrupted([&] { return waitpid(id, &status, 0); }) == id && WIFEXITED(status) &&
+           WEXITSTATUS(status) == 0;
   }
 
  private:
@@ -80,8 +89,7 @@ class Child {
 
 struct Pipe {
   Pipe() {
-    std::array<int, 2> ends{};
-    check(pipe2(ends.data(), O_CLOEXEC) == 0);
+    const std::array<int, 2> ends = open_pipe();
     reader.emplace(ends[0]);
     writer.emplace(ends[1]);
   }
@@ -93,7 +101,7 @@ struct Pipe {
 void take(pollfd& pipe, std::string& out) {
   if (pipe.revents == 0) return;
   std::array<char, 1 << 16> block;
-  const ssize_t count = TEMP_FAILURE_RETRY(read(pipe.fd, block.data(), block.size()));
+  const ssize_t count = uninterrupted([&] { return read(pipe.fd, block.data(), block.size()); });
   check(count >= 0);
   out.append(block.data(), count);
   if (count == 0) pipe.fd = -1;
@@ -102,8 +110,8 @@ void take(pollfd& pipe, std::string& out) {
 }  // namespace
 
 ProcessResult run_process(std::vector<std::string> arguments, const ProcessOptions& options) {
-  // A file in memory takes all the input at once, and raises no SIGPIPE if the child leaves some unread.
-  const Descriptor input(memfd_create("input", MFD_CLOEXEC));
+  // A file takes all the input at once, and raises no SIGPIPE if the child leaves some unread.
+  const Descriptor input(open_nameless_file());
   check(pwrite(input, options.input.data(), options.input.size(), 0) == std::ssize(options.input));
   Pipe output;
   Pipe errors;
@@ -121,7 +129,7 @@ ProcessResult run_process(std::vector<std::string> arguments, const ProcessOptio
       wait_ms = static_cast<int>(left.count());
       if (wait_ms <= 0) fail(ErrorCode::InvalidArgument, arguments[0], " took too long, and was stopped");
     }
-    check(TEMP_FAILURE_RETRY(poll(pipes.data(), pipes.size(), wait_ms)) >= 0);
+    check(uninterrupted([&] { return poll(pipes.data(), pipes.size(), wait_ms); }) >= 0);
     take(pipes[0], result.output);
     take(pipes[1], result.errors);
     result.errors.resize(std::min(result.errors.size(), max_error_bytes));

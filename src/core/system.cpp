@@ -1,5 +1,6 @@
 #include "core/system.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -15,9 +16,9 @@
 #endif
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cmath>
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -65,6 +66,23 @@ std::size_t peak_resident_bytes() {
 }
 
 void prefer_huge_pages(std::span<const std::byte> /*memory*/) {}
+
+int open_nameless_file() {
+  std::FILE* file = std::tmpfile();
+  if (file == nullptr) return -1;
+  const int descriptor = fcntl(fileno(file), F_DUPFD_CLOEXEC, 0);
+  std::fclose(file);
+  return descriptor;
+}
+
+std::array<int, 2> open_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) return {-1, -1};
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  return ends;
+}
+
+int close_other_files(posix_spawn_file_actions_t& /*actions*/) { return POSIX_SPAWN_CLOEXEC_DEFAULT; }
 
 bool SocketWatcher::watch(const Socket& socket) const {
   const auto filter = [&](std::int16_t kind, bool wanted) {
@@ -146,6 +164,18 @@ std::size_t peak_resident_bytes() { return std::stoull("0" + value_in("/proc/sel
 
 void prefer_huge_pages(std::span<const std::byte> memory) {
   madvise(const_cast<std::byte*>(memory.data()), memory.size(), MADV_HUGEPAGE);
+}
+
+int open_nameless_file() { return memfd_create("quaver", MFD_CLOEXEC); }
+
+std::array<int, 2> open_pipe() {
+  std::array<int, 2> ends{};
+  return pipe2(ends.data(), O_CLOEXEC) == 0 ? ends : std::array{-1, -1};
+}
+
+int close_other_files(posix_spawn_file_actions_t& actions) {
+  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+  return 0;
 }
 
 bool SocketWatcher::watch(const Socket& socket) const {

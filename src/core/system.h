@@ -2,6 +2,9 @@
 
 // The calls that differ between Linux and macOS.
 
+#include <spawn.h>
+
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -23,6 +26,13 @@ std::size_t peak_resident_bytes();
 std::string file_version(int descriptor);
 
 void prefer_huge_pages(std::span<const std::byte> memory);
+
+// These two give -1 on failure, and descriptors that other programs do not inherit.
+int open_nameless_file();
+std::array<int, 2> open_pipe();
+
+// Has a child keep only its standard files. Returns what that adds to its flags.
+int close_other_files(posix_spawn_file_actions_t& actions);
 
 // Takes the limit on open files as high as it goes. The usual one is there for select(), which is not used.
 void allow_many_sockets();
