@@ -4,6 +4,8 @@
 #include <array>
 
 #include "text/normalize/english/english.h"
+#include "text/normalize/russian/mixed.h"
+#include "text/normalize/russian/russian.h"
 #include "text/normalize/scanner.h"
 
 namespace quaver {
@@ -20,6 +22,7 @@ struct Language {
 
 constexpr std::array languages = {
     Language{"english", english_rules},
+    Language{"russian", russian_rules},
 };
 
 // No thing starts with one of these, unless a digit or a word touches it from behind.
@@ -86,15 +89,27 @@ bool is_plain(const Tokens& tokens, std::size_t at, const LanguageRules& rules) 
 
 std::string normalize_sentence(std::string_view sentence, std::string_view language) {
   const normalize::LanguageRules* rules = normalize::rules_for(language);
-  return rules != nullptr ? normalize::rewrite(sentence, *rules) : std::string(sentence);
+  if (rules == nullptr) return std::string(sentence);
+  std::string text;
+  auto done = sentence.begin();
+  if (const std::string_view guest = normalize::guest_language(sentence, language); !guest.empty()) {
+    for (const std::string_view phrase : normalize::guest_phrases(sentence, guest)) {
+      text += normalize::rewrite({done, phrase.begin()}, *rules);
+      text += normalize::rewrite(phrase, *normalize::rules_for(guest));
+      done = phrase.end();
+    }
+  }
+  return text + normalize::rewrite({done, sentence.end()}, *rules);
 }
 
 bool is_plain_word(std::string_view word, std::string_view language) {
   const normalize::LanguageRules* rules = normalize::rules_for(language);
   if (rules == nullptr) return true;
   const normalize::Tokens tokens(word);
+  const normalize::LanguageRules* guest = normalize::rules_for(normalize::guest_language(word, language));
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (!normalize::is_plain(tokens, at, *rules)) return false;
+    if (guest != nullptr && !normalize::is_plain(tokens, at, *guest)) return false;
   }
   return true;
 }

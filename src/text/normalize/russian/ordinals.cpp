@@ -1,0 +1,319 @@
+// Ordinals in all their spellings, years, dates, and words that begin with a number.
+
+#include <algorithm>
+
+#include "text/normalize/russian/facts.h"
+#include "text/normalize/russian/readings.h"
+
+namespace quaver::normalize::russian {
+namespace {
+
+constexpr Forms singular_forms = all_forms & ~plural_forms;
+
+bool is_year(std::uint64_t value) { return value >= 1000 && value < 2200; }
+
+bool is_modern_year(std::uint64_t value) { return value >= 1700 && value < 2100; }
+
+// The noun that an ordinal agrees with.
+struct Head {
+  Reading reading;
+  const facts::Era* abbreviation = nullptr;
+  std::size_t end = 0;  // of the abbreviation
+
+  bool is(std::string_view noun) const { return reading.noun == noun; }
+};
+
+Head head_at(const Tokens& tokens, std::size_t at) {
+  static const Lexicon eras(facts::eras);
+  const auto era = eras.find(tokens, at);
+  if (!era) return {is_cyrillic(tokens[at]) && !is_preposition(tokens[at]) ? read_word(tokens[at].folded) : Reading{}};
+  const facts::Era& row = facts::eras[era->row];
+  return {{.forms = forms(row.plural ? Plural : Masculine, all_cases), .noun = row.noun, .traits = Ranked}, &row, era->end};
+}
+
+// The scanner takes the "г." of a year for grams.
+std::size_t number_end(const Quantity& quantity, std::size_t end) {
+  const std::string_view symbol = quantity.symbol_text;
+  const bool year = is_listed(facts::year_or_gram, symbol) && !quantity.per && !quantity.scale;
+  return year ? end - (symbol.ends_with('.') ? 2 : 1) : end;
+}
+
+Head head_after(const Found& found, const Tokens& tokens) {
+  const Quantity* quantity = last_quantity(found);
+  if (quantity == nullptr) return std::holds_alternative<Roman>(found.thing) ? head_at(tokens, found.end) : Head{};
+  const std::size_t end = number_end(*quantity, found.end);
+  return end == found.end && !quantity->is_bare() && !quantity->ending ? Head{} : head_at(tokens, end);
+}
+
+// The cases of a point in time, the likeliest first. With no preposition, one after a noun describes that noun.
+Cases cases_in_time(const Context& context) {
+  const Governor governor = governor_of(context);
+  if (!governor.cases.empty()) return {governor.of_time, governor.cases.likeliest(), *(governor.cases.end() - 1)};
+  return {is_cyrillic(context.before()) && !read_word(context.before().folded).verb ? Genitive : Nominative};
+}
+
+// Of an ordinal before `head`, which can be a plural that it shares with others: "в 2019 и 2020 годах".
+Form form_before(const Head& head, const Context& context) {
+  const Series series = series_of(context);
+  const Cases cases = cases_in_time(context);
+  Form form = series.same_case ? choose_form(head.reading.forms, cases) : Form{cases.likeliest(), Plural};
+  // "2020 года" and "XIX века" are singular, though they could be plural.
+  if (form.gender == Plural && series.same_case && context.end == series.last->end &&
+      (head.reading.forms & singular_forms) != 0) {
+    form = choose_form(head.reading.forms & singular_forms, cases);
+  }
+  if (form.gender == Plural && (!head.reading.noun.empty() || !series.same_case)) form.gender = head.reading.gender;
+  return form;
+}
+
+// Speaks an abbreviation that follows this very thing.
+std::string with_head(std::string words, const Head& head, Form form, Context& context) {
+  if (head.abbreviation == nullptr || series_of(context).last->begin != context.begin) return words;
+  context.end = head.end;
+  const bool plural = head.abbreviation->plural || form.gender == Plural;
+  return join_words(words, decline(head.reading.noun, form.grammatical_case, plural));
+}
+
+std::string join_sides(Sides sides, const auto& say) {
+  std::string words = say(*value_of(sides.front().number));
+  return sides.size() == 1 ? words : join_words(words, facts::range_mark, say(*value_of(sides.back().number)));
+}
+
+bool are_whole(Sides sides) {
+  return std::ranges::all_of(sides, [](const Quantity& side) { return value_of(side.number).has_value(); });
+}
+
+bool is_ancient(const Head& head, const Context& context) {
+  static const Lexicon words = Lexicon::of(facts::after_ancient_year);
+  return words.find(context.tokens, head.abbreviation != nullptr ? head.end : series_of(context).last->end + 1)
+      .has_value();
+}
+
+// Whether `value` before a form of "год" or "г." is a year, and neither a span of years nor grams.
+bool names_year(std::uint64_t value, const Head& head, const Context& context) {
+  if (is_ancient(head, context)) return true;
+  if (head.abbreviation != nullptr) {
+    const bool stop = context.tokens[head.end - 1].is('.');
+    if (head.abbreviation->plural || (is_year(value) && (stop || value % 50 != 0))) return true;
+    return value > 100 && value < 1000 && value % 5 != 0 && stop && governor_of(context).is(facts::before_bare_year);
+  }
+  const Reading& noun = head.reading;
+  if (context.tokens[series_of(context).last->end].folded == forms_of_noun(facts::year).after_number) return false;
+  if (value > 150) return is_year(value) || (noun.forms & singular_forms) != 0;
+  const bool counted = agree_cardinal(count_of(value), {Nominative, Genitive}, noun).has_value();
+  return !counted && value > 1 && (noun.forms & singular_forms) != 0;
+}
+
+// Whether a number with no noun is a year: "в 2015", "в мае 2020", "1941–1945".
+std::optional<Case> case_of_bare_year(Sides sides, const Context& context) {
+  const std::uint64_t first = *value_of(sides.front().number);
+  const std::uint64_t last = *value_of(sides.back().number);
+  const Governor governor = governor_of(context);
+  const bool round = first % 50 == 0 && last % 50 == 0;
+  if (sides.size() == 2 && is_year(first) && is_year(last) && first < last && !round) return governor.of_time;
+  if (!is_year(first) || sides.size() == 2) return {};
+  if (is_listed(facts::seasons, context.before().folded)) return Genitive;
+  if (is_modern_year(first) && governor.is(facts::before_bare_year) && (!round || governor.is(facts::inside))) {
+    return governor.of_time;
+  }
+  return {};
+}
+
+// Whether a listed noun makes an ordinal of the number before it: "на 5 этаже", "2 место".
+bool is_ranked(std::uint64_t value, const Head& head, const Context& context) {
+  const Reading& noun = head.reading;
+  if (head.abbreviation != nullptr) return value <= 21;
+  if (noun.noun.empty() || value == 0 || (noun.forms & singular_forms) == 0) return false;
+  const Governor governor = governor_of(context);
+  const Count count = count_of(value);
+  if (!noun.has(Ranked)) {
+    // Careless writing has "более 2 раза".
+    return !governor.preposition.empty() && value < 1000 && !agree_cardinal(count, all_cases, noun) &&
+           !noun.has(Animate) && !noun.has(Measure);
+  }
+  if (count == Count::One && (value == 1 || head.is(facts::century))) return true;
+  return !agree_cardinal(count, governor.cases.empty() ? Cases{Nominative} : governor.cases, noun);
+}
+
+// Of a day of the month, which agrees with an unspoken "число".
+Form form_of_day(const Context& context) {
+  const Governor governor = governor_of(context);
+  if (!governor.preposition.empty()) return {governor.of_time, Neuter};
+  const bool ends_clause = !context.after().is_word_or_digits();
+  const Token& before = context.before(context.before().is_any(U":—–") ? 2 : 1);
+  return {ends_clause && is_listed(facts::before_named_day, before.folded) ? Nominative : Genitive, Neuter};
+}
+
+std::string_view written_ending(const Context& context) { return context.tokens[context.end - 1].folded; }
+
+// "3-х комнат", "до 5-ти лет".
+std::optional<Form> cardinal_with_ending(std::uint64_t value, const Head& head, const Context& context) {
+  const Forms as_ordinal = facts::endings[*last_quantity(context.things[context.index])->ending].forms;
+  const Count count = count_of(value);
+  const Reading noun = noun_at(context.tokens, context.end);
+  const Governor governor = governor_of(context);
+  if (as_ordinal == 0) {
+    const Form form = cardinal_form(count, governor, noun);
+    return is_direct(form.grammatical_case) ? Form{Genitive, form.gender} : form;
+  }
+  if (count == Count::One || (head.is(facts::year) && value > 10) || (noun.forms == 0 && governor.cases.empty())) return {};
+  const Cases oblique = {Genitive, Dative, Instrumental, Prepositional};
+  const auto form = noun.forms != 0 ? agree_cardinal(count, oblique, noun) : Form{governor.cases.likeliest()};
+  if (!form || is_direct(form->grammatical_case) || (noun.forms & as_ordinal & singular_forms) != 0) return {};
+  return cardinal(value, *form).ends_with(written_ending(context)) ? form : std::nullopt;
+}
+
+bool starts_with_any(std::string_view word, std::string_view stems) {
+  return std::ranges::any_of(words_of(stems), [&](std::string_view stem) { return word.starts_with(stem); });
+}
+
+}  // namespace
+
+Spoken say_compound(Sides sides, Context& context) {
+  const Quantity& last = sides.back();
+  const bool hyphen = context.after().is_any(hyphens) && !context.after().spaced && !context.after(2).spaced;
+  const Token& word = context.after(hyphen ? 2 : 1);
+  if (!is_cyrillic(word) || word.is_capitalized() || !(hyphen || last.ending)) return {};
+  std::string rest(word.text);
+  if (last.symbol_text == "%") {
+    rest.insert(0, word.text.starts_with(facts::percent_compound_start) ? "" : facts::percent_compound_start);
+    rest.insert(0, facts::percent_compound);
+  } else if (!last.is_bare() && !last.ending) {
+    return {};
+  } else if (hyphen ? rest.size() < 4 * letter_bytes
+                    : !starts_with_any(rest, facts::compound_stems) || !read_word(rest).noun.empty() ||
+                          !is_listed(facts::cardinal_endings, written_ending(context))) {
+    return {};
+  }
+  const bool one_and_a_half = sides.size() == 1 && last.number.whole == "1" && last.number.decimals == "5";
+  if (!one_and_a_half && !are_whole(sides)) return {};
+  context.end += hyphen ? 2 : 1;
+  return (one_and_a_half ? std::string(facts::one_and_a_half) : join_sides(sides, combining_form)) + rest;
+}
+
+Spoken say_with_ending(Sides sides, Context& context) {
+  if (!are_whole(sides) || !sides.back().ending) return {};
+  const std::uint64_t value = *value_of(sides.back().number);
+  const Head head = head_after(*series_of(context).last, context.tokens);
+  if (const auto form = cardinal_with_ending(value, head, context)) {
+    return join_sides(sides, [&](std::uint64_t side) { return cardinal(side, *form); });
+  }
+  Forms possible = facts::endings[*sides.back().ending].forms;
+  const auto narrow = [&](Forms to) { possible = (possible & to) != 0 ? possible & to : possible; };
+  const bool decade = value % 10 == 0 && (value >= 20 && value != 100);
+  if (decade && (head.abbreviation != nullptr || !head.reading.sure) && !governor_of(context).is(facts::inside_or_on)) {
+    narrow(plural_forms);
+  }
+  if (decade && (head.abbreviation != nullptr || !head.reading.sure)) narrow(~forms(Neuter, {Nominative, Accusative}));
+  narrow(head.reading.forms);
+  // "часть 2-я"
+  if (is_cyrillic(context.before()) && head.reading.forms == 0) narrow(read_word(context.before().folded).forms);
+  const Form form = choose_form(possible, governor_of(context).cases);
+  return with_head(join_sides(sides, [&](std::uint64_t side) { return ordinal(side, form); }), head, form, context);
+}
+
+Spoken say_unmarked_ordinal(Sides sides, Context& context) {
+  const bool grouped = std::ranges::any_of(sides, [](const Quantity& side) { return side.number.grouped; });
+  if (!are_whole(sides) || grouped || context.joined_before() || is_label(context)) return {};
+  const auto say = [&](Form form) { return join_sides(sides, [&](std::uint64_t side) { return ordinal(side, form); }); };
+  const std::uint64_t value = *value_of(sides.back().number);
+  const Found& last = *series_of(context).last;
+  if (const auto* date = std::get_if<Date>(&last.thing)) {
+    if (value > 0 && value <= 31 && date->day > 0) return say(form_of_day(context));
+  }
+  const Head head = head_after(last, context.tokens);
+  const Quantity* counted = last_quantity(last);
+  const std::uint64_t last_value = counted != nullptr ? value_of(counted->number).value_or(0) : 0;
+  // The numbers of a series are alike: "в 2019, 5 этаж" is none.
+  if (is_year(value) == is_year(*value_of(sides.front().number)) || value < 100) {
+    const bool alone = last.begin == context.begin;
+    const std::uint64_t size = std::max(*value_of(sides.front().number), last_value);
+    const bool plural_century = head.is(facts::century) && !alone && head.abbreviation == nullptr && is_ancient(head, context);
+    if ((alone || is_year(value) == is_year(last_value)) &&
+        (head.is(facts::year) ? names_year(size, head, context) : plural_century || is_ranked(last_value, head, context))) {
+      const Form form = form_before(head, context);
+      return with_head(say(form), head, form, context);
+    }
+  }
+  const Reading noun = noun_at(context.tokens, last.end);
+  const bool counts = counted != nullptr && (!counted->is_bare() || (noun.sure && (noun.forms & plural_forms) != 0 &&
+                                                                      agree_cardinal(count_of(last_value), all_cases, noun) &&
+                                                                      (noun.forms & singular_forms) == 0));
+  if (counts || !sides.back().is_bare() || context.joined_after()) return {};
+  const auto in = case_of_bare_year(sides, context);
+  return in ? say({*in}) : Spoken();
+}
+
+Spoken say_date(const Date& date, Context& context) {
+  const std::string_view month = facts::months[date.month - 1].noun;
+  const Head head = head_at(context.tokens, context.end);
+  if (head.is(facts::year) && head.abbreviation != nullptr && !date.year.empty()) context.end = head.end;
+  const bool year_follows = head.is(facts::year) && head.abbreviation == nullptr;
+
+  std::string words;
+  Case month_case = Genitive;
+  if (date.day != 0) {
+    Form form = form_of_day(context);
+    const Forms marked = date.ending ? facts::endings[*date.ending].forms & forms(Neuter, all_cases) : 0;
+    if (marked != 0) form = choose_form(marked, {form.grammatical_case});
+    words = ordinal(date.day, form);
+    if (date.last_day != 0) words = join_words(words, facts::range_mark, ordinal(date.last_day, form));
+  } else {
+    month_case = governor_of(context).of_time;
+  }
+  const std::string full = decline(month, Genitive);
+  const bool written_out = date.month_text.size() == full.size() && !date.month_text.ends_with('.');
+  add_words(words, written_out ? std::string(date.month_text) : decline(month, month_case));
+  if (date.year.empty()) return words;
+
+  const std::uint64_t year = *normalize::value_of(date.year);
+  const Reading noun = noun_at(context.tokens, context.end);
+  // "5 марта 1500 человек"
+  if (!date.month_text.empty() && !head.is(facts::year) && !is_modern_year(year) && noun.sure &&
+      agree_cardinal(count_of(year), {Nominative}, noun)) {
+    return join_words(words, cardinal(year, cardinal_form(count_of(year), {}, noun)));
+  }
+  return join_words(words, date.year[0] == '0' ? facts::digits[0] : "", ordinal(year, {Genitive}),
+                    year_follows ? "" : decline(facts::year, Genitive));
+}
+
+Spoken say_roman(const Roman& roman, Context& context) {
+  const std::string_view letters = context.tokens[context.begin].text;
+  const bool in_range = context.after().is_any(dashes) && context.next() != nullptr &&
+                        context.next()->begin == context.end + 1 && std::holds_alternative<Roman>(context.next()->thing);
+  if (roman.value > 89 || (letters.size() == 1 && roman.value == 50) || context.joined_before() ||
+      context.joined_after() || is_latin(context.before())) {
+    return {};
+  }
+  if (roman.ending) {
+    const Forms possible = facts::endings[*roman.ending].forms;
+    const Forms agreeing = possible & head_at(context.tokens, context.end).reading.forms;
+    return possible == 0 ? Spoken() : ordinal(roman.value, choose_form(agreeing != 0 ? agreeing : possible, governor_of(context).cases));
+  }
+  const Reading before = is_cyrillic(context.before()) ? read_word(context.before().folded) : Reading{};
+  const Head head = head_after(in_range ? *context.next() : *series_of(context).last, context.tokens);
+  const bool ranked = head.reading.has(Ranked) || head.is(facts::year);
+  const bool name = before.has(Monarch) || (context.before().is_capitalized() && context.begin > 1 && !ranked &&
+                                            roman.value < 24 && letters != "X" && before.forms != 0);
+  if ((name || (!ranked && (before.has(Label) || before.has(Ranked)))) && (before.forms & singular_forms) != 0) {
+    const Forms masculine = before.forms & forms(Masculine, all_cases);
+    const Forms possible = before.noun.empty() && masculine != 0 ? masculine : before.forms & singular_forms;
+    Context noun{context.tokens, context.things, context.index, context.begin - 1, context.end};
+    const std::string words = ordinal(roman.value, choose_form(possible, governor_of(noun).cases));
+    return name && !before.has(Label) ? capitalized(words) : words;
+  }
+  // "X" and "XL" are more often a letter and a size.
+  if (head.reading.forms == 0 || (!ranked && is_listed(facts::doubtful_romans, letters) && !context.after().is_capitalized())) return {};
+  Form form = form_before(head, context);
+  if (in_range) {
+    form = choose_form(head.reading.forms, cases_in_time(context));
+    if (form.gender == Plural) form.gender = head.reading.gender;
+    const std::string words = join_words(ordinal(roman.value, form), facts::range_mark,
+                                         ordinal(std::get<Roman>(context.next()->thing).value, form));
+    context.end = context.next()->end;
+    return with_head(words, head, form, context);
+  }
+  return with_head(ordinal(roman.value, form), head, form, context);
+}
+
+}  // namespace quaver::normalize::russian
