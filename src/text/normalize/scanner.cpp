@@ -150,6 +150,10 @@ int roman_value(std::string_view word) {
                                                                           {"V", 5},
                                                                           {"IV", 4},
                                                                           {"I", 1}}};
+  // Russian is often typed with its own letter for X.
+  if (const std::size_t at = word.find("Х"); word.size() <= 15 && at != std::string_view::npos) {
+    return roman_value(std::string(word).replace(at, 2, "X"));
+  }
   if (word.size() > 15 || word.find_first_not_of("MDCLXVI") != std::string_view::npos) return 0;
   int value = 0;
   std::string_view rest = word;

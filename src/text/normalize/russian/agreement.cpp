@@ -178,8 +178,8 @@ Governor governor_of(const Context& context) {
 
 Series series_of(const Context& context) {
   Series series{&context.things[context.index]};
-  for (const Found& next : context.things.subspan(context.index + 1).first(
-           std::min<std::size_t>(reach, context.things.size() - context.index - 1))) {
+  for (const Found& next : context.things.subspan(context.index + 1)
+                               .first(std::min<std::size_t>(reach, context.things.size() - context.index - 1))) {
     const std::string_view link = context.tokens[series.last->end].folded;
     const bool coordinated = is_listed(facts::coordinators, link);
     if (!is_bare_number(*series.last) || !is_number(next) || next.begin != series.last->end + 1 ||

@@ -106,7 +106,7 @@ Series series_of(const Context& context);
 std::optional<Form> agree_cardinal(Count count, Cases cases, const Reading& noun);
 // The likeliest form of a cardinal.
 Form cardinal_form(Count count, const Governor& governor, const Reading& noun);
-// The likeliest of `possible`, which is not empty.
+// The likeliest of `possible`, or else the masculine nominative.
 Form choose_form(Forms possible, Cases preferred);
 
 }  // namespace quaver::normalize::russian

@@ -96,8 +96,8 @@ void drop_false_unit(Quantity& quantity, Context& context) {
   const Token& next = context.after();
   const bool doubtful = is_listed(facts::doubtful_units, symbol) &&
                         (next.is_word_or_digits() || (!context.tokens[context.end - 1].spaced && is_label(context)));
-  const bool abbreviation =
-      symbol.size() == letter_bytes && next.is('.') && context.after(2).text.size() == letter_bytes && context.after(3).is('.');
+  const bool abbreviation = symbol.size() == letter_bytes && next.is('.') &&
+                            context.after(2).text.size() == letter_bytes && context.after(3).is('.');
   const bool in_address = symbol.ends_with('.') && symbol.size() == letter_bytes + 1 &&
                           (next.is_capitalized() || next.is_digits()) && is_label(context);
   if (!doubtful && !abbreviation && !in_address) return;
@@ -196,16 +196,19 @@ Spoken say_amount(Sides written, Context& context) {
       noun_at(context.tokens, context.end).noun == facts::day_and_night) {
     const Case governed = governor_of(context).cases.likeliest();
     const bool one = count_in(number) == Count::One;
-    if (const Spoken words = one || is_direct(governed) ? say_days_and_nights(*value_of(number), {governed}) : Spoken()) return words;
+    if (const Spoken words = one || is_direct(governed) ? say_days_and_nights(*value_of(number), {governed}) : Spoken())
+      return words;
   }
   std::string words;
   for (const Quantity& side : sides) {
     if (!words.empty()) add_words(words, facts::range_mark);
-    const Gender gender = side.is_bare() || &side == &last ? form.gender : counted_by(side, context.tokens, 0).reading.gender;
+    const Gender gender =
+        side.is_bare() || &side == &last ? form.gender : counted_by(side, context.tokens, 0).reading.gender;
     add_words(words, say_quantity(side, {form.grammatical_case, gender, form.animate}));
   }
   static const Lexicon rates(facts::periods_of_rates);
-  if (const auto rate = !last.is_bare() && context.after().is('/') ? rates.find(context.tokens, context.end + 1) : std::nullopt) {
+  if (const auto rate =
+          !last.is_bare() && context.after().is('/') ? rates.find(context.tokens, context.end + 1) : std::nullopt) {
     add_words(words, facts::periods_of_rates[rate->row].noun);
     context.end = rate->end;
   }

@@ -13,7 +13,9 @@ namespace quaver::normalize::russian {
 enum Case : std::uint8_t { Nominative, Genitive, Dative, Accusative, Instrumental, Prepositional };
 constexpr int case_count = 6;
 
-constexpr bool is_direct(Case grammatical_case) { return grammatical_case == Nominative || grammatical_case == Accusative; }
+constexpr bool is_direct(Case grammatical_case) {
+  return grammatical_case == Nominative || grammatical_case == Accusative;
+}
 
 // The plural shows no gender, so it counts as a fourth.
 enum Gender : std::uint8_t { Masculine, Feminine, Neuter, Plural };

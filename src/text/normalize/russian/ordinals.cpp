@@ -28,7 +28,8 @@ Head head_at(const Tokens& tokens, std::size_t at) {
   const auto era = eras.find(tokens, at);
   if (!era) return {is_cyrillic(tokens[at]) && !is_preposition(tokens[at]) ? read_word(tokens[at].folded) : Reading{}};
   const facts::Era& row = facts::eras[era->row];
-  return {{.forms = forms(row.plural ? Plural : Masculine, all_cases), .noun = row.noun, .traits = Ranked}, &row, era->end};
+  return {
+      {.forms = forms(row.plural ? Plural : Masculine, all_cases), .noun = row.noun, .traits = Ranked}, &row, era->end};
 }
 
 // The scanner takes the "г." of a year for grams.
@@ -48,8 +49,9 @@ Head head_after(const Found& found, const Tokens& tokens) {
 // The cases of a point in time, the likeliest first. With no preposition, one after a noun describes that noun.
 Cases cases_in_time(const Context& context) {
   const Governor governor = governor_of(context);
-  if (!governor.cases.empty()) return {governor.of_time, governor.cases.likeliest(), *(governor.cases.end() - 1)};
-  return {is_cyrillic(context.before()) && !read_word(context.before().folded).verb ? Genitive : Nominative};
+  if (!governor.cases.empty()) return {governor.of_time, governor.cases.likeliest(), Prepositional};
+  return {is_cyrillic(context.before()) && !read_word(context.before().folded).verb ? Genitive : Nominative, Genitive,
+          Prepositional};
 }
 
 // Of an ordinal before `head`, which can be a plural that it shares with others: "в 2019 и 2020 годах".
@@ -58,7 +60,7 @@ Form form_before(const Head& head, const Context& context) {
   const Cases cases = cases_in_time(context);
   Form form = series.same_case ? choose_form(head.reading.forms, cases) : Form{cases.likeliest(), Plural};
   // "2020 года" and "XIX века" are singular, though they could be plural.
-  if (form.gender == Plural && series.same_case && context.end == series.last->end &&
+  if (form.gender == Plural && series.same_case && context.end == series.last->end && !head.reading.noun.empty() &&
       (head.reading.forms & singular_forms) != 0) {
     form = choose_form(head.reading.forms & singular_forms, cases);
   }
@@ -112,6 +114,7 @@ std::optional<Case> case_of_bare_year(Sides sides, const Context& context) {
   const bool round = first % 50 == 0 && last % 50 == 0;
   if (sides.size() == 2 && is_year(first) && is_year(last) && first < last && !round) return governor.of_time;
   if (!is_year(first) || sides.size() == 2) return {};
+  if (context.before().is('(') && context.after().is(')') && !round) return Nominative;
   if (is_listed(facts::seasons, context.before().folded)) return Genitive;
   if (is_modern_year(first) && governor.is(facts::before_bare_year) && (!round || governor.is(facts::inside))) {
     return governor.of_time;
@@ -156,7 +159,8 @@ std::optional<Form> cardinal_with_ending(std::uint64_t value, const Head& head, 
     const Form form = cardinal_form(count, governor, noun);
     return is_direct(form.grammatical_case) ? Form{Genitive, form.gender} : form;
   }
-  if (count == Count::One || (head.is(facts::year) && value > 10) || (noun.forms == 0 && governor.cases.empty())) return {};
+  if (count == Count::One || (head.is(facts::year) && value > 10) || (noun.forms == 0 && governor.cases.empty()))
+    return {};
   const Cases oblique = {Genitive, Dative, Instrumental, Prepositional};
   const auto form = noun.forms != 0 ? agree_cardinal(count, oblique, noun) : Form{governor.cases.likeliest()};
   if (!form || is_direct(form->grammatical_case) || (noun.forms & as_ordinal & singular_forms) != 0) return {};
@@ -182,7 +186,7 @@ Spoken say_compound(Sides sides, Context& context) {
     return {};
   } else if (hyphen ? rest.size() < 4 * letter_bytes
                     : !starts_with_any(rest, facts::compound_stems) || !read_word(rest).noun.empty() ||
-                          !is_listed(facts::cardinal_endings, written_ending(context))) {
+                          !cardinal(value_of(last.number).value_or(0), {Genitive}).ends_with(written_ending(context))) {
     return {};
   }
   const bool one_and_a_half = sides.size() == 1 && last.number.whole == "1" && last.number.decimals == "5";
@@ -206,6 +210,8 @@ Spoken say_with_ending(Sides sides, Context& context) {
   }
   if (decade && (head.abbreviation != nullptr || !head.reading.sure)) narrow(~forms(Neuter, {Nominative, Accusative}));
   narrow(head.reading.forms);
+  // "2-й мировой рекорд", but "2-й мировой войны".
+  if (head.reading.forms != 0 && !head.reading.sure) narrow(head_at(context.tokens, context.end + 1).reading.forms);
   // "часть 2-я"
   if (is_cyrillic(context.before()) && head.reading.forms == 0) narrow(read_word(context.before().folded).forms);
   const Form form = choose_form(possible, governor_of(context).cases);
@@ -215,7 +221,9 @@ Spoken say_with_ending(Sides sides, Context& context) {
 Spoken say_unmarked_ordinal(Sides sides, Context& context) {
   const bool grouped = std::ranges::any_of(sides, [](const Quantity& side) { return side.number.grouped; });
   if (!are_whole(sides) || grouped || context.joined_before() || is_label(context)) return {};
-  const auto say = [&](Form form) { return join_sides(sides, [&](std::uint64_t side) { return ordinal(side, form); }); };
+  const auto say = [&](Form form) {
+    return join_sides(sides, [&](std::uint64_t side) { return ordinal(side, form); });
+  };
   const std::uint64_t value = *value_of(sides.back().number);
   const Found& last = *series_of(context).last;
   if (const auto* date = std::get_if<Date>(&last.thing)) {
@@ -228,17 +236,20 @@ Spoken say_unmarked_ordinal(Sides sides, Context& context) {
   if (is_year(value) == is_year(*value_of(sides.front().number)) || value < 100) {
     const bool alone = last.begin == context.begin;
     const std::uint64_t size = std::max(*value_of(sides.front().number), last_value);
-    const bool plural_century = head.is(facts::century) && !alone && head.abbreviation == nullptr && is_ancient(head, context);
+    const bool plural_century =
+        head.is(facts::century) && !alone && head.abbreviation == nullptr && is_ancient(head, context);
     if ((alone || is_year(value) == is_year(last_value)) &&
-        (head.is(facts::year) ? names_year(size, head, context) : plural_century || is_ranked(last_value, head, context))) {
+        (head.is(facts::year) ? names_year(size, head, context)
+                              : plural_century || is_ranked(last_value, head, context))) {
       const Form form = form_before(head, context);
       return with_head(say(form), head, form, context);
     }
   }
   const Reading noun = noun_at(context.tokens, last.end);
-  const bool counts = counted != nullptr && (!counted->is_bare() || (noun.sure && (noun.forms & plural_forms) != 0 &&
-                                                                      agree_cardinal(count_of(last_value), all_cases, noun) &&
-                                                                      (noun.forms & singular_forms) == 0));
+  const bool counts = counted != nullptr &&
+                      (!counted->is_bare() ||
+                       (noun.sure && (noun.forms & plural_forms) != 0 &&
+                        agree_cardinal(count_of(last_value), all_cases, noun) && (noun.forms & singular_forms) == 0));
   if (counts || !sides.back().is_bare() || context.joined_after()) return {};
   const auto in = case_of_bare_year(sides, context);
   return in ? say({*in}) : Spoken();
@@ -280,7 +291,8 @@ Spoken say_date(const Date& date, Context& context) {
 Spoken say_roman(const Roman& roman, Context& context) {
   const std::string_view letters = context.tokens[context.begin].text;
   const bool in_range = context.after().is_any(dashes) && context.next() != nullptr &&
-                        context.next()->begin == context.end + 1 && std::holds_alternative<Roman>(context.next()->thing);
+                        context.next()->begin == context.end + 1 &&
+                        std::holds_alternative<Roman>(context.next()->thing);
   if (roman.value > 89 || (letters.size() == 1 && roman.value == 50) || context.joined_before() ||
       context.joined_after() || is_latin(context.before())) {
     return {};
@@ -288,7 +300,9 @@ Spoken say_roman(const Roman& roman, Context& context) {
   if (roman.ending) {
     const Forms possible = facts::endings[*roman.ending].forms;
     const Forms agreeing = possible & head_at(context.tokens, context.end).reading.forms;
-    return possible == 0 ? Spoken() : ordinal(roman.value, choose_form(agreeing != 0 ? agreeing : possible, governor_of(context).cases));
+    return possible == 0
+               ? Spoken()
+               : ordinal(roman.value, choose_form(agreeing != 0 ? agreeing : possible, governor_of(context).cases));
   }
   const Reading before = is_cyrillic(context.before()) ? read_word(context.before().folded) : Reading{};
   const Head head = head_after(in_range ? *context.next() : *series_of(context).last, context.tokens);
@@ -297,13 +311,15 @@ Spoken say_roman(const Roman& roman, Context& context) {
                                             roman.value < 24 && letters != "X" && before.forms != 0);
   if ((name || (!ranked && (before.has(Label) || before.has(Ranked)))) && (before.forms & singular_forms) != 0) {
     const Forms masculine = before.forms & forms(Masculine, all_cases);
-    const Forms possible = before.noun.empty() && masculine != 0 ? masculine : before.forms & singular_forms;
+    const Forms possible = before.noun.empty() ? masculine : before.forms & singular_forms;
     Context noun{context.tokens, context.things, context.index, context.begin - 1, context.end};
     const std::string words = ordinal(roman.value, choose_form(possible, governor_of(noun).cases));
     return name && !before.has(Label) ? capitalized(words) : words;
   }
   // "X" and "XL" are more often a letter and a size.
-  if (head.reading.forms == 0 || (!ranked && is_listed(facts::doubtful_romans, letters) && !context.after().is_capitalized())) return {};
+  if (head.reading.forms == 0 ||
+      (!ranked && is_listed(facts::doubtful_romans, letters) && !context.after().is_capitalized()))
+    return {};
   Form form = form_before(head, context);
   if (in_range) {
     form = choose_form(head.reading.forms, cases_in_time(context));

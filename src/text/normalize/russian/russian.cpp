@@ -21,7 +21,9 @@ std::string between_spaces(std::string_view word) { return std::string(" ").appe
 // Long groups are said in threes and twos: "9161234567" as 916 123 45 67.
 void split_phone_group(std::string_view digits, std::vector<std::string>& groups) {
   while (!digits.empty()) {
-    const std::size_t length = digits.size() == 11 ? 1 : digits.size() == 4 ? 2 : std::min<std::size_t>(digits.size(), 3);
+    const std::size_t length = digits.size() == 11  ? 1
+                               : digits.size() == 4 ? 2
+                                                    : std::min<std::size_t>(digits.size(), 3);
     groups.emplace_back(digits.substr(0, length));
     digits.remove_prefix(length);
   }
@@ -38,15 +40,18 @@ std::string say_time(const Time& time, Case in, bool with_hours) {
   std::string words;
   if (time.second) {
     const std::array parts = {time.hour, minute, *time.second};
-    for (std::size_t part = 0; part < parts.size(); ++part) add_words(words, say_counted(parts[part], facts::clock_units[part], in));
+    for (std::size_t part = 0; part < parts.size(); ++part)
+      add_words(words, say_counted(parts[part], facts::clock_units[part], in));
   } else if (minute == 0) {
     words = with_hours ? say_counted(time.hour, facts::clock_units[0], in) : cardinal(time.hour, {in});
   } else {
-    words = join_words(cardinal(time.hour, {in}), minute < 10 ? facts::digits[0] : "", cardinal(minute, {in, Feminine}));
+    words =
+        join_words(cardinal(time.hour, {in}), minute < 10 ? facts::digits[0] : "", cardinal(minute, {in, Feminine}));
   }
   if (!time.period) return words;
   const int hour = time.hour % 12 + (*time.period == 1 ? 12 : 0);
-  return join_words(words, std::ranges::prev(std::ranges::upper_bound(facts::parts_of_day, hour, {}, &facts::PartOfDay::from))->name);
+  return join_words(
+      words, std::ranges::prev(std::ranges::upper_bound(facts::parts_of_day, hour, {}, &facts::PartOfDay::from))->name);
 }
 
 // The word in "в 10:00 ч." is said as part of the time.
@@ -58,7 +63,7 @@ void take_written_hours(Context& context) {
 // Russian has a decimal comma, so a stop between digits is often something else.
 Spoken say_dotted(const Quantity& quantity, const Context& context) {
   const Number& number = quantity.number;
-  if (!quantity.is_bare() || number.sign != Sign::None || !context.tokens[context.begin + 1].is('.')) return {};
+  if (!quantity.is_bare() || number.decimals.empty() || !context.tokens[context.begin + 1].is('.')) return {};
   if (is_latin(context.before()) || is_label(context) || is_listed(facts::before_version, context.before().folded)) {
     return say_groups(std::array{number.whole, number.decimals}, between_spaces(facts::point));
   }
@@ -100,7 +105,8 @@ std::string_view take_sign_after(Context& context) {
 Spoken say_sides(Sides sides, Context& context) {
   // "H5N1", "3D" and "4K" are read the English way, which the model knows.
   const auto is_letters = [](const Token& token) { return is_latin(token) && !is_size_mark(token); };
-  if ((context.joined_before() && is_letters(context.before())) || (context.joined_after() && is_letters(context.after())) ||
+  if ((context.joined_before() && is_letters(context.before())) ||
+      (context.joined_after() && is_letters(context.after())) ||
       std::ranges::any_of(sides, [&](const Quantity& side) { return is_ambiguous(side.number, context); })) {
     return {};
   }
@@ -126,8 +132,9 @@ class Rules final : public LanguageRules {
     const Number &from = range.from.number, &to = range.to.number;
     if (range.from.is_bare() && range.to.is_bare() && value_of(from) && value_of(to)) {
       const std::array groups = {from.whole, to.whole};
-      if (has_equals_ahead(context)) return say_groups(groups, between_spaces(facts::signs[static_cast<std::size_t>(Sign::Minus)]));
-      if (is_listed(facts::before_score, context.before().folded)) return say_groups(groups, " ");
+      if (has_equals_ahead(context))
+        return say_groups(groups, between_spaces(facts::signs[static_cast<std::size_t>(Sign::Minus)]));
+      if (is_listed(facts::before_score, context.before().folded)) return say_groups(groups, ", ");
     }
     return say_sides(std::array{range.from, range.to}, context);
   }
@@ -136,7 +143,8 @@ class Rules final : public LanguageRules {
 
   Spoken say(const Time& time, Context& context) const override {
     const std::string_view before = context.before().folded;
-    if (time.minute && !time.second && (is_listed(facts::before_score, before) || is_listed(facts::before_ratio, before))) {
+    if (time.minute && !time.second &&
+        (is_listed(facts::before_score, before) || is_listed(facts::before_ratio, before))) {
       return say(Sequence{{std::to_string(time.hour), std::to_string(*time.minute)}, U":"}, context);
     }
     const Case in = case_of_clock(context);
@@ -153,7 +161,8 @@ class Rules final : public LanguageRules {
   Spoken say(const Phone& phone, Context&) const override {
     std::vector<std::string> groups;
     for (const std::string& group : phone.groups) split_phone_group(group, groups);
-    return join_words(facts::signs[static_cast<std::size_t>(phone.plus ? Sign::Plus : Sign::None)], say_groups(groups, ", "));
+    return join_words(facts::signs[static_cast<std::size_t>(phone.plus ? Sign::Plus : Sign::None)],
+                      say_groups(groups, ", "));
   }
 
   Spoken say(const Sequence& sequence, Context& context) const override {
@@ -169,13 +178,13 @@ class Rules final : public LanguageRules {
     }
     if (mark == '.') return say_groups(groups, between_spaces(facts::point));
     if (mark == '/') return {};
-    if (mark != ':') return say_groups(groups, ", ");
     const auto second = normalize::value_of(groups[1]);
-    if (groups.size() == 2 && groups[1].size() <= 9 &&
+    if (mark == ':' && groups.size() == 2 && groups[1].size() <= 9 &&
         (is_listed(facts::before_ratio, context.before().folded) || (groups[0] == "1" && second >= 100))) {
       return join_words(say_label(groups[0]), facts::ratio, cardinal(*second, {Dative}));
     }
-    return say_groups(groups, " ");
+    // Without the comma, 20:7 would be heard as twenty-seven.
+    return say_groups(groups, ", ");
   }
 
   Spoken say(const Roman& roman, Context& context) const override { return say_roman(roman, context); }

@@ -25,7 +25,7 @@ bool starts_number(const Context& context) {
 }
 
 bool is_operand(const Token& token) {
-  return token.is_digits() || (is_latin(token) && token.text.size() == 1) || token.is_any(U"()²³%");
+  return token.is_digits() || (is_latin(token) && token.text.size() == 1) || token.is_any(U"²³%");
 }
 
 bool starts_name(const Context& context) {
@@ -47,7 +47,8 @@ Spoken say_after_adjective(std::string_view noun, const Context& context) {
   if (!is_cyrillic(context.before()) || !context.before().is_capitalized()) return {};
   const Forms possible = read_word(context.before().folded).forms & forms(gender_of(noun), all_cases);
   if (possible == 0) return {};
-  const Governor governor = governor_of({context.tokens, context.things, context.index, context.begin - 1, context.end});
+  const Governor governor =
+      governor_of({context.tokens, context.things, context.index, context.begin - 1, context.end});
   return decline(noun, choose_form(possible, {governor.of_place}).grammatical_case);
 }
 
@@ -57,9 +58,9 @@ Spoken say_as(const facts::Abbreviation& row, const Context& context) {
   const Token& after = context.after();
   switch (row.use) {
     case Use::Anywhere:
-      return as_it_is(!is_latin(before) || context.tokens[context.begin].spaced || !is_latin(after));
+      return Spoken(row.spoken);
     case Use::BeforeNumber:
-      return as_it_is(starts_number(context));
+      return as_it_is(starts_number(context) && !before.is('&'));
     case Use::BeforeWord:
       return as_it_is(after.is_word() && !after.spaced && !context.joined_before());
     case Use::Operator: {
@@ -67,7 +68,9 @@ Spoken say_as(const facts::Abbreviation& row, const Context& context) {
       const bool sum = is_listed(facts::operators_of_words, context.written()) && before.is_word_or_digits() &&
                        (after.is_word_or_digits() || before.is_digits());
       const bool follows_number = context.previous() != nullptr && context.previous()->end == context.begin;
-      return as_it_is(sum || (!emphasis && (is_operand(before) || follows_number) && (is_operand(after) || starts_number(context))) ||
+      return as_it_is(sum ||
+                      (!emphasis && (is_operand(before) || before.is(')') || follows_number) &&
+                       (is_operand(after) || after.is('(') || starts_number(context))) ||
                       (is_listed(facts::comparisons, context.written()) && before.is_word() && starts_number(context)));
     }
     case Use::Label:
@@ -86,7 +89,8 @@ Spoken say_as(const facts::Abbreviation& row, const Context& context) {
         return decline_counted(row.spoken, Count::Thousands, Nominative);
       }
       if (governor_of(context).is(facts::inside)) return decline(row.spoken, Prepositional, true);
-      return after.is_digits() || context.joined_before() ? Spoken() : decline(row.spoken, governor_of(context).cases.likeliest());
+      return after.is_digits() || context.joined_before() ? Spoken()
+                                                          : decline(row.spoken, governor_of(context).cases.likeliest());
   }
   return {};
 }
@@ -121,7 +125,8 @@ Spoken say_term(Context& context) {
   for (std::size_t at = context.begin; at < context.end; ++at) {
     const Token& token = context.tokens[at];
     // Initials are capitals: "Т. К. Иванов", "Г. Петров".
-    if (token.is_capitalized() && (at > context.begin || (token.text.size() == letter_bytes && context.end == at + 2))) return {};
+    if (token.is_capitalized() && (at > context.begin || (token.text.size() == letter_bytes && context.end == at + 2)))
+      return {};
     form.append(token.spaced && at > context.begin ? " " : "").append(token.folded);
   }
   if (first.is_capitalized() && !is_cyrillic(first)) return {};
