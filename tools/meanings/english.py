@@ -70,6 +70,11 @@ def with_digits(words: list[str]) -> str:
     return "".join(part for part in parts if part != ",")
 
 
+def clock(match: re.Match[str]) -> str:
+    hours, minutes, seconds = map(int, match.groups())
+    return f"{hours}{f'{minutes:02}' if minutes or seconds else ''}{f'{seconds}seconds' if seconds else ''}"
+
+
 def amount(match: re.Match[str]) -> str:
     return f"{match[1] or 0}point{int(match[3]):02}{match[2] or 'dollar'}"
 
@@ -83,6 +88,7 @@ def meaning(text: str) -> str:
     text = re.sub(r"\ba (half|third|quarter)\b", r"one \1", text)
     text = re.sub(rf"\b({ORDINAL}) of ({MONTHS})\b", r"\2 \1", text)
     text = with_digits([SAME_WORDS.get(word, word) for word in text.split() if word not in SILENT_WORDS])
+    text = re.sub(r"(\d+)hours?(\d+)minutes?(\d+)seconds?", clock, text)
     text = re.sub(r"(?:(\d+)(dollar|euro|pound)s?)?(?<!point)(?<!\d)(\d\d?)(?:cents?|penny|pence)", amount, text)
     text = re.sub(r"(point\d*?)0*(dollar|euro|pound)s?", r"\1\2", text)
     return re.sub(r"(\d)point(dollar|euro|pound)", lambda match: match[1] + match[2] + "s" * (match[1] != "1"), text)

@@ -27,9 +27,6 @@ constexpr std::array languages = {
 
 // No thing starts with one of these, unless a digit or a word touches it from behind.
 constexpr std::u32string_view plain_punctuation = U",;:!?.…¿¡'\"”’“‘„»«()-‐‑–—。！？，、；：「」『』（）《》・";
-// Words may touch these.
-constexpr std::u32string_view openers = U"([{\"'“‘„«¿¡/*_-‐‑–—";
-constexpr std::u32string_view closers = U")]}\"'”’“»,;:!?.…/*_-‐‑–—";
 
 const LanguageRules* rules_for(std::string_view name) {
   const auto language = std::ranges::find(languages, name, &Language::name);
@@ -39,6 +36,13 @@ const LanguageRules* rules_for(std::string_view name) {
 bool ends_sentence(const Tokens& tokens, std::size_t end) {
   while (tokens[end].is_any(U")]\"'”’“»")) ++end;
   return end >= tokens.size();
+}
+
+bool number_follows(const Context& context) {
+  const Found* next = context.next();
+  return context.after().is_digits() ||
+         (next != nullptr && next->begin == context.end && context.after(2).is_digits() && context.after().spaced &&
+          !std::holds_alternative<Term>(next->thing));
 }
 
 std::string rewrite(std::string_view sentence, const LanguageRules& rules) {
@@ -56,16 +60,15 @@ std::string rewrite(std::string_view sentence, const LanguageRules& rules) {
     if (!words) continue;
 
     text.append(copied, context.written().begin());
-    const bool follows_thing = found.begin == spoken_to;
-    if (spaces && !tokens[found.begin].spaced && !text.ends_with(' ') &&
-        (follows_thing || !context.before().is_any(openers))) {
-      text += ' ';
-    }
+    const bool touches =
+        found.begin == spoken_to || context.before().is_word_or_digits() || context.before().is_any(U",;:!?)]%");
+    if (spaces && touches && !tokens[found.begin].spaced && !text.ends_with(' ')) text += ' ';
     text += *words;
     if (tokens[context.end - 1].is('.') && !words->ends_with('.') && ends_sentence(tokens, context.end)) text += '.';
     // Or "20 5" would be heard as twenty-five.
-    if (tokens[context.end - 1].is_digits() && context.after().is_digits() && !words->ends_with(',')) text += ',';
-    if (spaces && !context.after().spaced && !context.after().is_any(closers)) text += ' ';
+    if (tokens[context.end - 1].is_digits() && number_follows(context) && !words->ends_with(',')) text += ',';
+    if (spaces && !context.after().spaced && (context.after().is_word_or_digits() || context.after().is('(')))
+      text += ' ';
     copied = context.written().end();
     spoken_to = context.end;
   }

@@ -78,7 +78,10 @@ void take_year(Cursor& cursor, Date& date) {
   take_hyphen(year);
   const bool comma = year[0].is(',') && cursor.conventions.month_first;
   if (comma) ++year.at;
-  if (!is_year(year[0]) || (year + 1).runs_on() || (cursor.conventions.month_first && is_measure(year))) return;
+  const bool short_year = date.day_first && year[-1].is_any(hyphens) && year[-3].is_any(hyphens) &&
+                          year[0].is_digits() && year[0].folded.size() == 2;
+  if (!(is_year(year[0]) || short_year) || (year + 1).runs_on() || (cursor.conventions.month_first && is_measure(year)))
+    return;
   date.year = year[0].folded;
   cursor.at = year.at + 1;
 }
@@ -93,14 +96,17 @@ std::optional<Date> take_named_date(Cursor& cursor) {
   if (!date.day_first && cursor.conventions.month_first && !is_measure(cursor + (cursor[0].is_any(hyphens) ? 1 : 0))) {
     Cursor days = cursor;
     take_hyphen(days);
-    if (take_days(days, date)) cursor.at = days.at;
+    Date with_days = date;
+    if (take_days(days, with_days) && (days[0].spaced || !days[0].is_alphanumeric())) {
+      date = with_days;
+      cursor.at = days.at;
+    }
   }
   take_year(cursor, date);
   const bool possible = date.day == 0 ? !date.year.empty() : is_day(std::max(date.day, date.last_day), date.month);
   return possible ? std::optional(date) : std::nullopt;
 }
 
-// A bare hour is one too.
 std::optional<Time> take_time(Cursor& cursor) {
   Time time{small_value(cursor[0]).value_or(-1)};
   if (time.hour < 0 || time.hour > 24) return {};
@@ -110,15 +116,16 @@ std::optional<Time> take_time(Cursor& cursor) {
     cursor.at += 2;
     return small_value(cursor[-1]);
   };
-  const bool stop = cursor[0].is('.');
+
   time.minute = take_sixtieths(U":：.");
-  if (time.minute && !stop) time.second = take_sixtieths(U":：");
+  if (time.minute) time.second = take_sixtieths(U":：");
   if (time.minute || time.hour <= 12) time.period = cursor.take(cursor.conventions.periods);
-  if (time.minute && stop && !time.period) return {};
+
   return time;
 }
 
-bool is_certain(const Time& time) { return time.minute || time.period; }
+// Neither "5" nor "5.30" is a time by itself.
+bool is_certain(const Time& time, const Cursor& start) { return time.period || (time.minute && !start[1].is('.')); }
 
 }  // namespace
 
@@ -137,17 +144,19 @@ std::optional<Thing> take_date(Cursor& cursor) {
 }
 
 std::optional<Thing> take_time_or_range(Cursor& cursor) {
+  const Cursor start = cursor;
   const std::optional<Time> from = take_time(cursor);
   if (!from) return {};
+  const bool certain = is_certain(*from, start);
   if (cursor[0].is_any(cursor.conventions.range_marks)) {
     Cursor rest = cursor + 1;
     const std::optional<Time> to = take_time(rest);
-    if (to && !rest.runs_on() && (is_certain(*from) ? is_certain(*to) : to->period.has_value())) {
+    if (to && !rest.runs_on() && (certain ? is_certain(*to, cursor + 1) : to->period.has_value())) {
       cursor.at = rest.at;
       return TimeRange{*from, *to};
     }
   }
-  if (!is_certain(*from) || cursor.runs_on()) return {};
+  if (!certain || cursor.runs_on()) return {};
   return *from;
 }
 

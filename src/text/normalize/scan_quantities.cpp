@@ -14,7 +14,7 @@ constexpr std::string_view vulgar_denominators = "233445555668888";
 // Whether a sign or a decimal point here belongs to the number after it, and not to what is behind.
 bool opens_number(const Cursor& cursor) {
   if (cursor[1].spaced) return false;
-  if (cursor[0].spaced || cursor[-1].is_any(U"([{=<>≈~/*×\"“«（，：、。")) return true;
+  if (cursor[0].spaced || cursor[-1].is_any(U"([{=<>≈~/*×,;?!\"“«（，：、。")) return true;
   return cursor[-1].is_word() && !cursor[-1].is_alphanumeric() && !cursor[-2].is_digits();
 }
 
@@ -112,7 +112,11 @@ void take_measure(Cursor& cursor, Quantity& quantity) {
   if (Cursor ahead = cursor; quantity.currency || !ahead.take(conventions.units)) {
     quantity.scale = take_with_text(cursor, conventions.scales, quantity.scale_text);
   }
-  if (!quantity.currency) quantity.currency = take_with_text(cursor, conventions.currencies, quantity.symbol_text);
+  // In "2 $5 bills" the sign is the next number's.
+  const bool leads = cursor[0].spaced && !cursor[0].is_word() && cursor[1].is_digits() &&
+                     (!cursor[1].spaced || conventions.month_first);
+  if (!quantity.currency && !leads)
+    quantity.currency = take_with_text(cursor, conventions.currencies, quantity.symbol_text);
   if (!quantity.currency) {
     const bool hyphen = cursor[0].is_any(hyphens) && !cursor[0].spaced && !cursor[1].spaced;
     Cursor unit = cursor + (hyphen ? 1 : 0);

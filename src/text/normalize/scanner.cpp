@@ -104,7 +104,11 @@ bool take_address(Cursor& cursor) {
     const bool one_case = !cursor[-1].is_capitalized() || std::ranges::none_of(name, [](char byte) {
       return (byte >= 'a' && byte <= 'z') || (byte & 0x80) != 0;
     });
-    found = found || (one_case && endings.has(cursor[-1])) || start[0].folded == "www" ||
+    // "os.path", but not "sq.ft".
+    const bool dotted =
+        cursor[-1].text.size() >= 3 && cursor[-3].text.size() >= 2 && cursor[-3].is_word() &&
+        std::ranges::all_of(name, [](char byte) { return (byte >= 'a' && byte <= 'z') || byte == '.'; });
+    found = found || dotted || (one_case && endings.has(cursor[-1])) || start[0].folded == "www" ||
             name.find('@') != std::string_view::npos;
   }
   if (found && cursor[0].is_any(U":/?#")) take_name(cursor, U".-_+&%@:/?#=~");

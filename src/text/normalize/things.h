@@ -46,7 +46,7 @@ struct Quantity {
   Row per;                       // the unit after a slash
   std::string_view scale_text;   // as they were written
   std::string_view symbol_text;  // of the currency or the unit
-  bool spaced = false;  // before the unit
+  bool spaced = false;           // before the unit
   bool hyphenated = false;       // "5-km"
 
   bool is_bare() const { return !ending && !scale && !currency && !unit; }

@@ -38,11 +38,14 @@ bool stands_alone(char32_t letter) { return (letter >= 0x2E80 && letter < 0xFB00
 bool is_joining_letter(char32_t character) { return has_category(character, U_GC_L_MASK) && !stands_alone(character); }
 
 // `after` is where the text goes on behind `character`.
-bool continues(const Token& token, char32_t character, std::string_view text, std::size_t after) {
+bool continues(const std::vector<Token>& tokens, char32_t character, std::string_view text, std::size_t after) {
+  const Token& token = tokens.back();
   if (token.is_digits()) return is_digit(character);
   if (!token.is_alphanumeric()) return false;
   if (character == U'\'' || character == U'’') {
-    return after < text.size() && is_joining_letter(next_character(text, after));
+    // The "th" of "29th's" is a number's ending.
+    const bool ending = !token.spaced && tokens[tokens.size() - 2].is_digits();
+    return !ending && after < text.size() && is_joining_letter(next_character(text, after));
   }
   return is_joining_letter(character) || has_category(character, U_GC_M_MASK) || character == U'\u00AD';
 }
@@ -68,7 +71,7 @@ Tokens::Tokens(std::string_view text) {
       spaced = true;
       continue;
     }
-    if (spaced || !continues(tokens_.back(), character, text, at)) {
+    if (spaced || !continues(tokens_, character, text, at)) {
       tokens_.push_back({kind_of(character), spaced, character, text.substr(start, 0)});
     }
     Token& token = tokens_.back();

@@ -79,7 +79,8 @@ std::string time_words(const Time& time, const Context& context) {
 
 bool is_ratio(const Context& context) {
   return std::ranges::any_of(std::array{1, 2, 3}, [&](int distance) {
-    return is_among<near_ratios>(context.before(distance)) || (distance < 3 && is_among<near_ratios>(context.after(distance)));
+    return is_among<near_ratios>(context.before(distance)) ||
+           (distance < 3 && is_among<near_ratios>(context.after(distance)));
   });
 }
 
@@ -108,7 +109,8 @@ Spoken say_roman(int value, const Context& context) {
   if (before.is_capitalized() && is_among<rulers>(before)) return "the " + capitalized(ordinal(value));
   if (letters == "I") return {};
   if (after.folded == "century") return ordinal(value);
-  const bool heading = context.tokens.size() == (after.is('.') ? 2 : 1) && letters.find_first_not_of('X') != letters.npos;
+  const bool heading =
+      context.tokens.size() == (after.is('.') ? 2 : 1) && letters.find_first_not_of('X') != letters.npos;
   return heading ? cardinal(value) : Spoken();
 }
 
@@ -134,11 +136,15 @@ Spoken say_weekday(std::string_view day, Context& context) {
 
 // "Dr. Elm", "Elm Dr.", "5th St".
 Spoken say_title(const Abbreviation& term, const Context& context) {
-  const bool name_follows = context.after().is_capitalized() || context.after().is('&') || context.after().text == "and";
+  const bool name_follows =
+      context.after().is_capitalized() || context.after().is('&') || context.after().text == "and";
   if (term.after_name.empty()) return name_follows ? Spoken(term.spoken) : Spoken();
   const bool numbered = is_amount(previous_thing(context)) && context.before().is_word();
   const bool house = context.before().is_capitalized() && context.before(2).is_digits();
-  if (numbered || house || (context.before().is_capitalized() && !context.after().is_capitalized())) {
+  const bool place =
+      context.before().is_capitalized() && !context.after().is_capitalized() &&
+      is_among<before_streets>(context.before(context.before(2).is_capitalized() && context.begin > 2 ? 3 : 2));
+  if (numbered || house || place) {
     return Spoken(term.after_name);
   }
   return context.after().is_capitalized() && !follows_name(context) ? Spoken(term.spoken) : Spoken();
@@ -166,19 +172,23 @@ bool applies(Where where, const Context& context) {
   switch (where) {
     case Where::BeforeNumber:
       // Not in "<b>5", "-> 5", "#1f2" or "a.p. 5".
-      if (!context.tokens[context.begin].spaced && !before.is_any(U"([") && !(amount_before && context.written() != "~") &&
-          !(is_operand(before) && !context.before(2).is_any(U"</"))) {
+      if (!context.tokens[context.begin].spaced && !before.is_any(U"([") &&
+          !(amount_before && context.written() != "~") && !(is_operand(before) && !context.before(2).is_any(U"</"))) {
         return false;
       }
-      return amount_after || after.is_digits() || (context.written().ends_with('.') && after.text.size() > 1 && roman_value(after.text) != 0);
+      return amount_after || after.is_digits() ||
+             (context.written().ends_with('.') && after.text.size() > 1 && roman_value(after.text) != 0);
     case Where::AfterName:
-      return before.is_capitalized() || (before.is(',') && context.before(2).is_capitalized() && !after.is_capitalized()) ||
+      return before.is_capitalized() ||
+             (before.is(',') && context.before(2).is_capitalized() && !after.is_capitalized()) ||
              (amount_before && before.is_word());
     case Where::AfterOperand:
-      return amount_before || ((is_operand(before) || before.is(')')) && !after.is('+')) || (apart && context.written() == "+");
+      return amount_before || ((is_operand(before) || before.is_any(U")²³")) && (after.spaced || !after.is('+'))) ||
+             (apart && context.written() == "+");
     case Where::BetweenOperands:
       return (apart && after.kind != TokenKind::Edge && !after.is('=')) ||
-             ((amount_before || is_operand(before) || before.is_any(U")²³")) && (amount_after || is_operand(after) || after.is('(')));
+             ((amount_before || is_operand(before) || before.is_any(U")²³")) &&
+              (amount_after || is_operand(after) || after.is('(')));
     case Where::BetweenNumbers:
       return amount_before && amount_after && context.tokens[context.begin].spaced == after.spaced;
     case Where::Cross:
@@ -219,7 +229,9 @@ class English final : public LanguageRules {
   }
 
   Spoken say(const Sequence& sequence, Context& context) const override {
-    const auto only = [&](std::u32string_view marks) { return sequence.separators.find_first_not_of(marks) == marks.npos; };
+    const auto only = [&](std::u32string_view marks) {
+      return sequence.separators.find_first_not_of(marks) == marks.npos;
+    };
     const auto joined = [&](std::string_view link, auto read) {
       std::string words;
       for (const std::string& group : sequence.groups) words += std::string(words.empty() ? "" : link) + read(group);
@@ -242,7 +254,9 @@ class English final : public LanguageRules {
     return roman.ending ? Spoken() : say_roman(roman.value, context);
   }
 
-  Spoken say(const Address&, Context& context) const override { return say_address(context, address_symbols, digit_names); }
+  Spoken say(const Address&, Context& context) const override {
+    return say_address(context, address_symbols, digit_names);
+  }
 
   Spoken say(const Term& found, Context& context) const override {
     const Abbreviation& term = terms[found.row];

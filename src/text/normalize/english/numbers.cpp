@@ -38,6 +38,12 @@ std::string number_words(const Number& number) {
 // Unsigned digits with nothing between them.
 bool is_simple(const Number& number) { return number.is_whole() && !number.grouped && number.sign == Sign::None; }
 
+// "F16-20", "MIG-25/2".
+bool is_in_name(const Context& context) {
+  return context.joined_before() || (context.before().is_any(hyphens) && !context.before().spaced &&
+                                     !context.tokens[context.begin].spaced && context.before(2).folded != "mid");
+}
+
 bool follows_code_word(const Context& context) {
   std::size_t distance = 1;
   while (distance < 4 && is_among<code_links>(context.before(distance))) ++distance;
@@ -50,7 +56,10 @@ bool is_plural_noun(const Token& token) {
 }
 
 bool is_year(const Number& number, const Context& context) {
-  if (!is_simple(number) || number.whole.size() != 4 || number.whole[0] > '2' || number.has_leading_zero()) return false;
+  if (!is_simple(number) || number.whole.size() != 4 || number.has_leading_zero()) return false;
+  static const Lexicon era = Lexicon::of(eras, Lexicon::Case::Exact);
+  if (era.find(context.tokens, context.end)) return true;
+  if (number.whole[0] > '2') return false;
   if (is_among<before_years>(context.before())) return true;
   const bool counts = is_plural_noun(context.after()) && context.before().folded != "the";
   return number.integer() >= 1100 && number.integer() < 2100 && !counts;
@@ -66,10 +75,14 @@ bool is_house_number(const Context& context) {
 
 bool is_code(std::string_view whole, const Context& context) {
   if (whole.size() < 3) return false;
-  const bool zip = whole.size() == 5 && context.before().text.size() == 2 && context.before().is_capitalized() &&
-                   context.before(2).is(',');
+  // "Austin, TX 78712"
+  const std::size_t comma = context.before().is(',') ? 1 : 0;
+  const std::string_view state = context.before(1 + comma).text;
+  const bool zip =
+      whole.size() == 5 && state.size() == 2 && state[1] >= 'A' && state[1] <= 'Z' && context.before(2 + comma).is(',');
+  const bool numbered = whole.size() >= 5 && context.before().is('#');
   const bool called = follows_code_word(context) && !is_plural_noun(context.after());
-  return zip || called || (whole.size() >= 10 && !whole.ends_with("000"));
+  return zip || numbered || called || (whole.size() >= 10 && !whole.ends_with("000"));
 }
 
 Spoken say_bare_fraction(const Number& number, const Context& context) {
@@ -80,7 +93,8 @@ Spoken say_bare_fraction(const Number& number, const Context& context) {
   }
   // A date without its year, or a season: "on 3/4", "03/04", "2020/21".
   if (is_among<before_dates>(context.before()) || (number.numerator.size() > 1 && number.numerator[0] == '0') ||
-      number.denominator[0] == '0' || number.numerator.size() == 4 || context.joined_before()) {
+      number.denominator[0] == '0' || number.numerator.size() >= 4 || number.denominator.size() > 4 ||
+      is_in_name(context)) {
     return {};
   }
   if (number.sign == Sign::None && (number.denominator == "10" || number.denominator == "100") &&
@@ -96,13 +110,14 @@ Spoken say_compound(std::int64_t value, Context& context) {
   if (!second || context.joined_before()) return {};
   if (context.after().is_any(U"'’′") && value < 10 && second < 12 && context.after(3).is_any(U"\"”″")) {
     context.end += 3;
-    return join_words(cardinal(value), value == 1 ? "foot" : "feet", cardinal(*second), second == 1 ? "inch" : "inches");
+    return join_words(cardinal(value), value == 1 ? "foot" : "feet", cardinal(*second),
+                      second == 1 ? "inch" : "inches");
   }
   const std::size_t length = context.after(2).folded.size();
   if (context.after().text == "Q" && value >= 1 && value <= 4 && (length == 2 || length == 4) &&
       (context.after(3).spaced || !context.after(3).is_alphanumeric())) {
-    const std::string words =
-        join_words(context.before().folded == "the" ? "" : "the", ordinal(value), "quarter of", year_words(context.after(2).folded));
+    const std::string words = join_words(context.before().folded == "the" ? "" : "the", ordinal(value), "quarter of",
+                                         year_words(context.after(2).folded));
     context.end += 2;
     return words;
   }
@@ -113,7 +128,8 @@ Spoken say_bare(const Number& number, Context& context) {
   if (number.is_fraction()) return say_bare_fraction(number, context);
   if (!is_simple(number)) return number_words(number);
   if (Spoken words = say_compound(number.integer().value_or(100), context)) return words;
-  if (context.joined_before() || (context.joined_after() && (context.after().text == "x" || context.after().text == "p"))) {
+  if (context.joined_before() ||
+      (context.joined_after() && (context.after().text == "x" || context.after().text == "p"))) {
     return label(number.whole);
   }
   if (is_code(number.whole, context)) return digits(number.whole);
@@ -126,14 +142,16 @@ Spoken say_with_s(const Number& number, const Context& context) {
   const bool hyphen = context.before().is_any(dashes) && !context.before().spaced;
   const bool tens = is_simple(number) && number.whole.ends_with('0');
   if (tens && number.whole.size() == 4 && number.whole != "1000") return plural(label(number.whole));
+  if (number.is_fraction() || number.has_leading_zero()) return {};
+  // "12's", "B-29s"
+  if (number.is_whole() && (context.tokens[context.end - 2].is_any(U"'’") || is_in_name(context))) {
+    return plural(number_words(number));
+  }
   if (!number.is_whole() || is_among<before_seconds>(context.before())) {
     return join_words(number_words(number), number.integer() == 1 ? "second" : "seconds");
   }
-  if (tens && number.whole.size() == 2 && number.whole != "00" &&
-      (hyphen || is_among<before_decades>(context.before()) || context.written().size() > 3)) {
-    return plural(number_words(number));
-  }
-  return {};
+  const bool decade = hyphen || is_among<before_decades>(context.before());
+  return tens && decade ? plural(number_words(number)) : Spoken();
 }
 
 Spoken say_with_ending(const Quantity& quantity, const Context& context) {
@@ -162,7 +180,8 @@ std::string counted(const Quantity& quantity, const Noun& noun, bool singular) {
     const bool vowel = noun.one.find_first_of("aio") == 0 || noun.one == "hour";
     return join_words(count_words(quantity), vowel ? "of an" : "of a", noun.one);
   }
-  return join_words(count_words(quantity), singular || (number.integer() == 1 && !quantity.scale) ? noun.one : noun.many);
+  return join_words(count_words(quantity),
+                    singular || (number.integer() == 1 && !quantity.scale) ? noun.one : noun.many);
 }
 
 std::string money_words(const Quantity& quantity, Context& context) {
@@ -171,7 +190,8 @@ std::string money_words(const Quantity& quantity, Context& context) {
   static const Lexicon codes(currencies);
   const Row code = context.after().is_word() && !context.after(2).is_digits() ? codes.row_of(context.after()) : Row();
   if (code && !quantity.per) currency = &currencies[*code];
-  if (!quantity.per && (code || context.after().text == currency->name.many || context.after().text == currency->name.one)) {
+  if (!quantity.per &&
+      (code || context.after().text == currency->name.many || context.after().text == currency->name.one)) {
     ++context.end;
   }
 
@@ -195,9 +215,8 @@ bool is_sure(const Quantity& quantity, const Context& context) {
   const Sure sure = units[*quantity.unit].sure;
   // "12 W 57th St", "A4L"
   const bool letter = quantity.symbol_text.size() == 1 && quantity.symbol_text != "%";
-  if (letter && (context.joined_before() || (apart && context.after().is_digits()) || is_house_number(context))) {
-    return false;
-  }
+  if (context.joined_before() && context.before().text != "x") return false;
+  if (letter && ((apart && context.after().is_digits()) || is_house_number(context))) return false;
   return quantity.per || sure == Sure::Anywhere || sure == (apart ? Sure::Apart : Sure::Touching);
 }
 
@@ -209,8 +228,9 @@ std::string measure_words(const Quantity& quantity, Context& context) {
     return counted(quantity, units[*quantity.unit].name, percent || quantity.hyphenated || describes_noun(context));
   }
   // "in 1990 in Rome"
-  const bool year = !quantity.scale && is_year(quantity.number, context);
-  return (year ? label(quantity.number.whole) : count_words(quantity)) + (quantity.hyphenated ? "-" : " ") +
+  const bool name =
+      !quantity.scale && (is_year(quantity.number, context) || (context.joined_before() && is_simple(quantity.number)));
+  return (name ? label(quantity.number.whole) : count_words(quantity)) + (quantity.hyphenated ? "-" : " ") +
          std::string(quantity.symbol_text);
 }
 
@@ -221,12 +241,23 @@ Spoken say_amount(const Quantity& quantity, Context& context) {
   return quantity.per ? join_words(words, "per", units[*quantity.per].name.one) : words;
 }
 
+// Whether an operator stands before a thing, or `distance` tokens after it, so that its dash is a minus.
+bool is_in_sum(const Context& context, std::size_t distance) {
+  constexpr std::u32string_view operators = U"=+*×÷";
+  return context.after(distance).is('=') ||
+         (context.after(distance).is_any(operators) && context.after(distance + 1).is_digits()) ||
+         (context.before().is_any(operators) && context.before(2).is_digits());
+}
+
 // Two numbers without units, which may not be a range at all.
 Spoken say_bare_pair(const Number& from, const Number& to, const Context& context, std::string_view link) {
-  const bool toll_free = from.whole == "1" && to.whole.size() == 3 && context.after().is_any(hyphens) &&
-                         context.after(2).is_capitalized();
+  const bool toll_free =
+      from.whole == "1" && to.whole.size() == 3 && context.after().is_any(hyphens) && context.after(2).is_capitalized();
   const bool local = from.whole.size() == 3 && to.whole.size() == 4 && !to.whole.ends_with("00");
-  if (toll_free || local || (from.whole.size() >= 3 && is_code(from.whole, context))) {
+  // "94305-5015", "3-5213"
+  const bool uneven = to.whole.size() >= 4 && !to.whole.ends_with('0') &&
+                      (from.whole.size() == 1 || from.whole.size() > to.whole.size());
+  if (toll_free || local || uneven || (from.whole.size() >= 3 && is_code(from.whole, context))) {
     return say_phone({.groups = {from.whole, to.whole}});
   }
   if (is_year(from, context) && (is_year(to, context) || to.whole.size() == 2)) {
@@ -287,15 +318,20 @@ std::string say_phone(const Phone& phone) {
 }
 
 Spoken say_quantity(const Quantity& quantity, Context& context) {
-  return quantity.is_bare() ? say_bare(quantity.number, context) : say_amount(quantity, context);
+  if (!quantity.is_bare()) return say_amount(quantity, context);
+  Spoken words = say_bare(quantity.number, context);
+  if (words && context.after().is_any(dashes) && context.after(2).is_digits() && is_in_sum(context, 3)) {
+    ++context.end;
+    add_words(*words, "minus");
+  }
+  return words;
 }
 
 Spoken say_range(const Range& range, Context& context) {
-  if (context.joined_before()) return {};
+  if (is_in_name(context)) return {};
   Quantity from = range.from;
   Quantity to = range.to;
-  const bool sum = (context.after().is_any(U"=+*×÷") && context.after(2).is_digits()) ||
-                   (context.before().is_any(U"=+*×÷") && context.before(2).is_digits()) || context.after().is('=');
+  const bool sum = is_in_sum(context, 1);
   const std::string_view link = sum ? "minus" : context.before().folded == "between" ? "and" : "to";
   if (!sum && from.is_bare() && to.is_bare() && is_simple(from.number) && is_simple(to.number)) {
     return say_bare_pair(from.number, to.number, context, link);

@@ -17,8 +17,8 @@ struct Name {
 constexpr std::array<std::string_view, 10> digit_names = {"zero", "one", "two",   "three", "four",
                                                           "five", "six", "seven", "eight", "nine"};
 constexpr std::array<std::string_view, 12> powers_of_thousand = {
-    "",            "thousand",   "million",    "billion",   "trillion",  "quadrillion",
-    "quintillion", "sextillion", "septillion", "octillion", "nonillion", "decillion"};
+    "",           "thousand",   "million",   "billion",   "trillion", "quadrillion", "quintillion",
+    "sextillion", "septillion", "octillion", "nonillion", "decillion"};
 constexpr std::array<std::string_view, 4> sign_names = {"", "minus", "plus", "plus or minus"};
 
 // Small "may", "march" and "mar" are verbs.
@@ -192,10 +192,10 @@ constexpr auto units = std::to_array<Unit>({
     {"mol", {"mole", "moles"}},
     {"mmol", {"millimole", "millimoles"}},
     {"px", {"pixel", "pixels"}},
-    {"kB|KB", {"kilobyte", "kilobytes"}},
-    {"MB", {"megabyte", "megabytes"}},
-    {"GB", {"gigabyte", "gigabytes"}},
-    {"TB", {"terabyte", "terabytes"}},
+    {"kB|KB|kb", {"kilobyte", "kilobytes"}},
+    {"MB|mb", {"megabyte", "megabytes"}},
+    {"GB|gb", {"gigabyte", "gigabytes"}},
+    {"TB|tb", {"terabyte", "terabytes"}},
     {"PB", {"petabyte", "petabytes"}},
     {"KiB", {"kibibyte", "kibibytes"}},
     {"MiB", {"mebibyte", "mebibytes"}},
@@ -318,6 +318,7 @@ constexpr auto terms = std::to_array<Abbreviation>({
     {"C#", "C sharp"},
     {"F#", "F sharp"},
     {"&", "and"},
+    {"++", "plus plus", Where::AfterOperand},
     {"@", "at"},
     {"%", "percent"},
     {"°C|℃", "degrees Celsius"},
@@ -385,12 +386,16 @@ inline constexpr std::string_view before_codes =
 // These may stand between one of those and its digits.
 inline constexpr std::string_view code_links = "is|was|number|no|in|with|at|on|us|me|:|#|.";
 inline constexpr std::string_view near_ratios = "ratio|ratios|scale|odds|aspect|dilution";
-inline constexpr std::string_view irregular_plurals = "people|men|women|children|feet|teeth|mice|sheep|fish|staff|more|other";
-inline constexpr std::string_view not_plurals = "is|was|has|as|its|his|this|does|us|plus|versus|vs|thus|onwards|perhaps|always";
+inline constexpr std::string_view irregular_plurals =
+    "people|men|women|children|feet|teeth|mice|sheep|fish|staff|more|other";
+inline constexpr std::string_view not_plurals =
+    "is|was|has|as|its|his|this|does|us|plus|versus|vs|thus|onwards|perhaps|always";
 // "a $5 bill" is one bill, but these start no noun.
 inline constexpr std::string_view not_nouns = "and|or|to|of|for|in|on|at|per|a|an|the|is|was|each";
 inline constexpr std::string_view streets =
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|way|parkway|pkwy|highway|hwy";
+inline constexpr std::string_view before_streets = "on|at|along|down|up|off|onto|near|via|of|across";
+inline constexpr std::string_view eras = "BC|B.C|BCE|AD|A.D|CE|C.E";
 inline constexpr std::string_view before_numerals =
     "chapter|part|act|scene|book|volume|vol|section|article|appendix|title|canto|psalm|war|phase|stage|type|class|"
     "grade|level|tier|episode|season|series|bowl|table|figure|plate|schedule|division|vatican|apollo";
