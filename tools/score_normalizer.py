@@ -6,6 +6,8 @@ say the same, and its `LEFT_OUT` names the classes that the normaliser does not 
 """
 
 import argparse
+import ast
+import csv
 import importlib
 import re
 import subprocess
@@ -56,13 +58,24 @@ def nemo_cases(root: Path, language: str) -> Iterator[Case]:
     for path in sorted(folder.glob("test_cases_*.txt")):
         kind = path.stem.removeprefix("test_cases_")
         # That file lists candidates for a recogniser to choose from, in a format of its own.
-        if kind != "normalize_with_audio":
+        if not kind.endswith("normalize_with_audio"):
             yield from read_cases(path, kind, "~", language in SPOKEN_FIRST)
 
 
 def wetext_cases(root: Path, language: str) -> Iterator[Case]:
     for path in sorted((root / "tn" / language / "test/data").glob("*.txt")):
         yield from read_cases(path, path.stem, "=>")
+
+
+def shigabeev_cases(root: Path, language: str) -> Iterator[Case]:
+    if language != "russian":
+        return
+    program = ast.parse((root / "test_russian.py").read_text(encoding="utf-8"))
+    pairs = next(ast.literal_eval(line.value) for line in program.body if isinstance(line, ast.Assign))
+    with (root / "eval_extension.csv").open(encoding="utf-8") as table:
+        pairs += [(row["before"], row["after"]) for row in csv.DictReader(table)]
+    for written, spoken in pairs:
+        yield Case("letters" if written.isalpha()  else "shigabeev", written, (spoken,))
 
 
 def normalize(quaver: Path, language: str, texts: Sequence[str]) -> list[str]:
@@ -111,11 +124,12 @@ def main() -> None:
     parser.add_argument("--quaver", type=Path, default=Path("build/quaver"), help="the program (default: %(default)s)")
     parser.add_argument("--nemo", type=Path, help="a checkout of NVIDIA/NeMo-text-processing")
     parser.add_argument("--wetext", type=Path, help="a checkout of wenet-e2e/WeTextProcessing")
+    parser.add_argument("--shigabeev", type=Path, help="a checkout of shigabeev/russian_tts_normalization")
     parser.add_argument("--language", choices=languages, action="append", help="default: all")
     parser.add_argument("--misses", action="store_true", help="show the misses, except for those held out")
     arguments = parser.parse_args()
 
-    sets = [(nemo_cases, arguments.nemo), (wetext_cases, arguments.wetext)]
+    sets = [(nemo_cases, arguments.nemo), (wetext_cases, arguments.wetext), (shigabeev_cases, arguments.shigabeev)]
     for language in arguments.language or languages:
         cases = [case for read, root in sets if root for case in read(root, language)]
         if not cases:

@@ -94,8 +94,7 @@ std::optional<Governor> governor_before(const Tokens& tokens, std::size_t at) {
   if (reading.has(TakesGenitive)) return governor_from({{}, {Genitive}});
   if (!reading.verb) return {};
   for (const facts::Government& row : facts::governing_verbs) {
-    const auto starts = [&](std::string_view stem) { return word.folded.starts_with(stem); };
-    if (std::ranges::any_of(words_of(row.written), starts)) return governor_from(row);
+    if (starts_with_any(word.folded, row.written)) return governor_from(row);
   }
   return {};
 }
@@ -105,11 +104,17 @@ bool is_bare_number(const Found& found) {
   return quantity != nullptr ? quantity->is_bare() || quantity->ending : std::holds_alternative<Roman>(found.thing);
 }
 
+// After a comma, only a larger number goes on with a list: "из 3, 1 из 10" has two.
+bool continues_list(const Tokens& tokens, std::size_t link) {
+  return !tokens[link].is(',') || !tokens[link - 1].is_digits() || !tokens[link + 1].is_digits() ||
+         normalize::value_of(tokens[link - 1].folded) < normalize::value_of(tokens[link + 1].folded);
+}
+
 // Whether the number at token `at` shares the governor of `earlier`: "из 5, 6 или 7", "из 5 книг и 7 тетрадей".
 bool is_coordinated(const Tokens& tokens, const Found& earlier, std::size_t at) {
   const Token& link = tokens[at - 1];
   if (!is_number(earlier) || !(is_listed(facts::coordinators, link.folded) || link.is_any(U"×"))) return false;
-  if (earlier.end + 1 == at) return link.is_word() || is_bare_number(earlier);
+  if (earlier.end + 1 == at) return link.is_word() || (is_bare_number(earlier) && continues_list(tokens, at - 1));
   return link.is_word() && earlier.end + 2 == at && noun_at(tokens, earlier.end).forms != 0;
 }
 
@@ -181,7 +186,7 @@ Series series_of(const Context& context) {
   for (const Found& next : context.things.subspan(context.index + 1)
                                .first(std::min<std::size_t>(reach, context.things.size() - context.index - 1))) {
     const std::string_view link = context.tokens[series.last->end].folded;
-    const bool coordinated = is_listed(facts::coordinators, link);
+    const bool coordinated = is_listed(facts::coordinators, link) && continues_list(context.tokens, series.last->end);
     if (!is_bare_number(*series.last) || !is_number(next) || next.begin != series.last->end + 1 ||
         !(coordinated || is_listed(facts::span_links, link))) {
       break;

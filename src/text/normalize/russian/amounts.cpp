@@ -1,4 +1,4 @@
-// Cardinals, decimals and fractions, with their scales, money and units.
+// Cardinals, decimals and fractions, with their scales, money and units, and words that begin with a number.
 
 #include <algorithm>
 #include <vector>
@@ -15,6 +15,10 @@ constexpr std::size_t most_named_decimals = 6;
 constexpr std::size_t most_ungrouped_digits = 10;
 
 std::uint64_t small_value(std::string_view digits) { return normalize::value_of(digits).value_or(0); }
+
+bool is_code(std::string_view digits) {
+  return digits.size() > most_ungrouped_digits && !(digits.ends_with("000000") && normalize::value_of(digits));
+}
 
 Count count_in(const Number& number) {
   return number.is_whole() ? count_of(small_value(number.whole)) : Count::Fraction;
@@ -76,12 +80,12 @@ std::string say_quantity(const Quantity& quantity, Form form) {
   }
   if (!quantity.per) return words;
   const facts::Unit& per = facts::units[*quantity.per];
-  return join_words(words, per.per, decline(per.noun, Accusative));
+  return join_words(words, quantity.currency && !is_listed(facts::inside, per.per) ? facts::price_per : per.per, decline(per.noun, Accusative));
 }
 
 bool can_be_said(const Quantity& quantity) {
   const Number& number = quantity.number;
-  if (number.whole.size() > 15) return false;
+  if (!number.whole.empty() && !normalize::value_of(number.whole)) return false;
   if (!number.is_fraction()) return true;
   // "24/7", "2019/20" and "120/80" are no fractions.
   const std::uint64_t denominator = small_value(number.denominator);
@@ -162,7 +166,7 @@ Spoken say_days_and_nights(std::uint64_t number, Form form) {
 
 std::optional<std::uint64_t> value_of(const Number& number) {
   const auto value = number.integer();
-  if (!value || number.sign != Sign::None || static_cast<std::uint64_t>(*value) > largest_number) return {};
+  if (!value || number.sign != Sign::None ) return {};
   return *value;
 }
 
@@ -172,13 +176,44 @@ std::string say_counted(std::uint64_t number, std::string_view noun, Case in) {
 
 std::string say_label(std::string_view digits) {
   const std::size_t zeros = std::min(digits.find_first_not_of('0'), digits.size());
-  if (digits.size() > most_ungrouped_digits) return say_digits(digits, facts::digits);
+  if (is_code(digits)) return say_digits(digits, facts::digits);
   return join_words(say_digits(digits.substr(0, zeros), facts::digits),
                     zeros == digits.size() ? "" : cardinal(small_value(digits)));
 }
 
+bool are_whole(Sides sides) {
+  return std::ranges::all_of(sides, [](const Quantity& side) { return value_of(side.number).has_value(); });
+}
+
+std::string join_sides(Sides sides, const std::function<std::string(std::uint64_t)>& say) {
+  const std::string words = say(*value_of(sides.front().number));
+  return sides.size() == 1 ? words : join_words(words, facts::range_mark, say(*value_of(sides.back().number)));
+}
+
+Spoken say_compound(Sides sides, Context& context) {
+  const Quantity& last = sides.back();
+  const bool hyphen = context.after().is_any(hyphens) && !context.after().spaced && !context.after(2).spaced;
+  const Token& word = context.after(hyphen ? 2 : 1);
+  if (!is_cyrillic(word) || word.is_capitalized() || !(hyphen || last.ending)) return {};
+  std::string rest(word.text);
+  if (last.symbol_text == "%") {
+    rest.insert(0, word.text.starts_with(facts::percent_compound_start) ? "" : facts::percent_compound_start);
+    rest.insert(0, facts::percent_compound);
+  } else if (!last.is_bare() && !last.ending) {
+    return {};
+  } else if (hyphen ? rest.size() < 4 * letter_bytes
+                    : !starts_with_any(rest, facts::compound_stems) || !read_word(rest).noun.empty() ||
+                          !cardinal(value_of(last.number).value_or(0), {Genitive}).ends_with(context.tokens[context.end - 1].folded)) {
+    return {};
+  }
+  const bool one_and_a_half = sides.size() == 1 && last.number.whole == "1" && last.number.decimals == "5";
+  if (!one_and_a_half && !are_whole(sides)) return {};
+  context.end += hyphen ? 2 : 1;
+  return (one_and_a_half ? std::string(facts::one_and_a_half) : join_sides(sides, combining_form)) + rest;
+}
+
 Spoken say_amount(Sides written, Context& context) {
-  if (!std::ranges::all_of(written, can_be_said)) return {};
+  
   std::vector<Quantity> sides(written.begin(), written.end());
   Quantity& last = sides.back();
   drop_false_unit(last, context);
@@ -187,9 +222,10 @@ Spoken say_amount(Sides written, Context& context) {
   const Number& number = last.number;
   const bool counts = !last.is_bare() || noun_at(context.tokens, context.end).sure;
   if (sides.size() == 1 && !counts && number.is_whole() && !number.grouped &&
-      (number.has_leading_zero() || number.whole.size() > most_ungrouped_digits)) {
+      (number.has_leading_zero() || is_code(number.whole))) {
     return join_words(facts::signs[static_cast<std::size_t>(number.sign)], say_label(number.whole));
   }
+  if (!std::ranges::all_of(sides, can_be_said)) return {};
   const bool label = last.is_bare() && (is_label(context) || context.joined_before() || context.joined_after());
   const Form form = label ? Form{} : form_of(last, context);
   if (sides.size() == 1 && last.is_bare() && value_of(number) &&

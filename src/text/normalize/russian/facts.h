@@ -1,6 +1,6 @@
 #pragma once
 
-// How Russian writes measures, dates, abbreviations and symbols. Nouns are in their dictionary form.
+// How Russian writes measures, dates and times. Nouns are in their dictionary form.
 
 #include <array>
 #include <string_view>
@@ -167,6 +167,11 @@ constexpr auto eras = std::to_array<Era>({
 });
 constexpr std::string_view after_ancient_year = "до н|н.|нашей|до нашей";
 constexpr std::string_view before_bare_year = "в во с со до по к после около от";
+constexpr std::string_view before_estimate = "около от до";
+// A number after these is an ordinal: "Глава 5".
+constexpr std::string_view headings = "глава часть том книга акт";
+// Two numbers before a plural of these are ordinals: "в 5–6 классах".
+constexpr std::string_view ranked_in_pairs = "класс курс век";
 constexpr std::string_view seasons =
     "январь январе январю февраль феврале февралю март марте марту апрель апреле апрелю май мае маю июнь июне июню "
     "июль июле июлю август августе августу сентябрь сентябре сентябрю октябрь октябре октябрю ноябрь ноябре ноябрю "
@@ -237,12 +242,13 @@ constexpr std::string_view compound_stems =
     "полосн значн";
 constexpr std::string_view percent_compound = "процент", percent_compound_start = "н", one_and_a_half = "полутора";
 
+constexpr std::string_view price_per = "за";
 constexpr std::string_view whole_part = "целая", decimal_comma = "запятая", point = "точка";
 constexpr std::string_view range_mark = "—", by = "на", times = "умножить на", ratio = "к";
 constexpr std::array<std::string_view, 4> signs = {"", "минус", "плюс", "плюс-минус"};
 constexpr std::array<std::string_view, 10> digits = {"ноль", "один",  "два",  "три",    "четыре",
                                                      "пять", "шесть", "семь", "восемь", "девять"};
-constexpr std::string_view inside = "в во", inside_or_on = "в во на о", from_or_with = "с со", each = "по";
+constexpr std::string_view inside = "в во",  from_or_with = "с со", each = "по";
 // After these, "с 5" is a starting point.
 constexpr std::string_view after_starting_point = "до по утра вечера ночи дня";
 // "в 5 км от реки" is a place, and "в 5 км" a size.
@@ -250,7 +256,7 @@ constexpr std::string_view after_distance =
     "от к ко друг севернее южнее западнее восточнее выше ниже ходьбы езды пути над под";
 
 constexpr std::string_view doubtful_romans = "I V X Х XL XXX";
-constexpr std::string_view size_marks = "x х", operators_of_words = "+ = &", comparisons = "< > ≤ ≥ <= >=";
+constexpr std::string_view size_marks = "x х";
 // They count what has no singular: "двое суток".
 constexpr std::array<std::string_view, 3> collectives = {"двое", "трое", "четверо"};
 constexpr std::string_view before_version = "версия версии версию версией пункт пункте пункта раздел разделе v";
@@ -273,155 +279,7 @@ constexpr auto address_symbols = std::to_array<SymbolName>({
     {'~', "тильда"},
 });
 
-enum class Use {
-  Anywhere,      // said as it is
-  BeforeNumber,  // said as it is
-  BeforeWord,    // touching it
-  Operator,      // between numbers or letters
-  Label,         // a noun before a number
-  Title,         // a noun before a name
-  Place,         // a noun before a name, or after an adjective
-  Honour,        // between an institution and a name
-  Counted,       // a noun after a word of quantity
-};
-
-struct Abbreviation {
-  std::string_view written, spoken;
-  Use use = Use::Anywhere;
-};
-
-// Where two rows have one written form, the first that fits applies.
-constexpr auto abbreviations = std::to_array<Abbreviation>({
-    {"т.е.|т. е.", "то есть"},
-    {"т.к.|т. к.", "так как"},
-    {"т.д.|т. д.|т.д|т. д", "так далее"},
-    {"т.п.|т. п.|т.п|т. п", "тому подобное"},
-    {"т.ч.|т. ч.", "том числе"},
-    {"т.о.|т. о.", "таким образом"},
-    {"др.", "другие"},
-    {"напр.", "например"},
-    {"см.", "смотри"},
-    {"н.э.|н. э.", "нашей эры"},
-    {"б/у", "бэ у"},
-    {"и.о.|и. о.", "исполняющий обязанности"},
-    {"г.р.|г. р.", "года рождения"},
-    {"г-н", "господин"},
-    {"г-на", "господина"},
-    {"г-ну", "господину"},
-    {"г-ном", "господином"},
-    {"г-не", "господине"},
-    {"г-жа", "госпожа"},
-    {"г-жи", "госпожи"},
-    {"г-же", "госпоже"},
-    {"г-жу", "госпожу"},
-    {"г-жой", "госпожой"},
-    {"д-р", "доктор"},
-    {"д-ра", "доктора"},
-    {"кол-во", "количество"},
-    {"изд-во", "издательство"},
-    {"р-н", "район"},
-    {"р-на", "района"},
-    {"р-не", "районе"},
-    {"пр-т", "проспект"},
-    {"пр-те", "проспекте"},
-    {"б-р", "бульвар"},
-    {"о-в", "остров"},
-    {"о-ва", "острова"},
-    {"о-ве", "острове"},
-    {"пн.", "понедельник"},
-    {"вт.", "вторник"},
-    {"чт.", "четверг"},
-    {"пт.", "пятница"},
-    {"вс.", "воскресенье"},
-    {"№", "номер"},
-    {"№№", "номера"},
-    {"²", "в квадрате"},
-    {"³", "в кубе"},
-    {"∞", "бесконечность"},
-    {"≈", "примерно"},
-    {"±", "плюс-минус"},
-    {"©", "копирайт"},
-    {"α", "альфа"},
-    {"β", "бета"},
-    {"γ", "гамма"},
-    {"δ", "дельта"},
-    {"π", "пи"},
-    {"λ", "лямбда"},
-    {"σ", "сигма"},
-    {"ω", "омега"},
-    {"~", "примерно", Use::BeforeNumber},
-    {"#", "номер", Use::BeforeNumber},
-    {"тел.", "телефон", Use::BeforeNumber},
-    {"ок.", "около", Use::BeforeNumber},
-    {"√", "корень из", Use::BeforeNumber},
-    {"#", "хештег", Use::BeforeWord},
-    {"@", "собака", Use::BeforeWord},
-    {"&", "и", Use::Operator},
-    {"+", "плюс", Use::Operator},
-    {"−", "минус", Use::Operator},
-    {"=", "равно", Use::Operator},
-    {"≠", "не равно", Use::Operator},
-    {"×|*|·", times, Use::Operator},
-    {"÷", "разделить на", Use::Operator},
-    {"<", "меньше", Use::Operator},
-    {">", "больше", Use::Operator},
-    {"≤|<=", "меньше или равно", Use::Operator},
-    {"≥|>=", "больше или равно", Use::Operator},
-    {"^", "в степени", Use::Operator},
-    {"§", "параграф", Use::Label},
-    {"стр.|с.", "страница", Use::Label},
-    {"рис.", "рисунок", Use::Label},
-    {"табл.", "таблица", Use::Label},
-    {"гл.", "глава", Use::Label},
-    {"ст.", "статья", Use::Label},
-    {"п.", "пункт", Use::Label},
-    {"пп.|подп.", "подпункт", Use::Label},
-    {"ч.", "часть", Use::Label},
-    {"т.", "том", Use::Label},
-    {"д.", "дом", Use::Label},
-    {"кв.", "квартира", Use::Label},
-    {"корп.", "корпус", Use::Label},
-    {"оф.", "офис", Use::Label},
-    {"каб.", "кабинет", Use::Label},
-    {"эт.", "этаж", Use::Label},
-    {"ауд.", "аудитория", Use::Label},
-    {"проф.", "профессор", Use::Title},
-    {"акад.", "академик", Use::Title},
-    {"доц.", "доцент", Use::Title},
-    {"тов.", "товарищ", Use::Title},
-    {"г.|гор.", "город", Use::Title},
-    {"с.", "село", Use::Title},
-    {"дер.|д.", "деревня", Use::Title},
-    {"пос.", "посёлок", Use::Title},
-    {"р.", "река", Use::Title},
-    {"оз.", "озеро", Use::Title},
-    {"ст.", "станция", Use::Title},
-    {"ул.", "улица", Use::Place},
-    {"пер.", "переулок", Use::Place},
-    {"просп.", "проспект", Use::Place},
-    {"пл.", "площадь", Use::Place},
-    {"обл.", "область", Use::Place},
-    {"мкр.|мкр", "микрорайон", Use::Place},
-    {"им.", "имени", Use::Honour},
-    {"тыс.", "тысяча", Use::Counted},
-    {"млн|млн.", "миллион", Use::Counted},
-    {"млрд|млрд.", "миллиард", Use::Counted},
-    {"руб.|₽", "рубль", Use::Counted},
-    {"долл.|$", "доллар", Use::Counted},
-    {"€", "евро", Use::Counted},
-    {"%", "процент", Use::Counted},
-    {"°", "градус", Use::Counted},
-    {"км", "километр", Use::Counted},
-    {"кг", "килограмм", Use::Counted},
-    {"м²", "квадратный метр", Use::Counted},
-    {"км²", "квадратный километр", Use::Counted},
-    {"м³", "кубический метр", Use::Counted},
-});
-
 constexpr std::string_view english_function_words =
     "the is are was were have has had you we they it my your this that in at to for with from by";
-
-constexpr std::string_view words_of_quantity =
-    "несколько нескольких сколько много десятки десятков сотни сотен тысячи тысяч миллионы миллионов млн млрд тыс пару";
 
 }  // namespace quaver::normalize::russian::facts

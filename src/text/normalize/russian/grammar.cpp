@@ -81,6 +81,10 @@ bool is_listed(std::string_view list, std::string_view word) {
   return false;
 }
 
+bool starts_with_any(std::string_view word, std::string_view list) {
+  return std::ranges::any_of(words_of(list), [&](std::string_view stem) { return word.starts_with(stem); });
+}
+
 Count count_of(std::uint64_t number) {
   if (number % 1000 == 0) return Count::Thousands;
   if (number % 100 / 10 == 1 || number % 10 == 0 || number % 10 > 4) return Count::Many;

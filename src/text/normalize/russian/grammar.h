@@ -33,6 +33,7 @@ std::string_view last_letters(std::string_view word, std::size_t count);
 // A list is words with one space between them.
 std::vector<std::string_view> words_of(std::string_view list);
 bool is_listed(std::string_view list, std::string_view word);
+bool starts_with_any(std::string_view word, std::string_view list);
 
 // What a number asks of its noun: 1 and 21 рубль, 2 and 34 рубля, 5 and 12 рублей, 1,5 рубля, and 2000 рублей, whose
 // noun follows "тысячи" and stays in the genitive.
@@ -58,8 +59,7 @@ std::string decline_counted(std::string_view phrase, Count count, Case grammatic
 
 std::string decline_adjective(std::string_view adjective, Form form);
 
-constexpr std::uint64_t largest_number = 999'999'999'999'999;
-
+// Of up to 18 digits.
 std::string cardinal(std::uint64_t number, Form form = {});
 std::string ordinal(std::uint64_t number, Form form = {});
 

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::string_view english_name = "english", russian_name = "russian";
 
+constexpr std::u32string_view openers = U"«“„\"(—";
+
 // What stands between white space.
 struct Chunk {
   std::size_t begin, end;
@@ -31,7 +33,7 @@ std::vector<Chunk> chunks_of(const Tokens& tokens, bool russian_guest) {
     if (!token.is_word()) continue;
     const bool guest = russian_guest ? russian::is_cyrillic(token) : russian::is_latin(token);
     // The words of an address or a unit are no phrase.
-    if (guest) chunk.evidence = russian_guest || !(chunk.guest || tokens[at - 1].is_digits()) ? evidence_of(token) : 0;
+    if (guest) chunk.evidence = russian_guest || token.spaced || (!chunk.guest && tokens[at - 1].is_any(openers)) ? evidence_of(token) : 0;
     (guest ? chunk.guest : chunk.host) = true;
   }
   return chunks;
@@ -51,7 +53,7 @@ std::vector<std::string_view> guest_phrases(std::string_view sentence, std::stri
   const Tokens tokens(sentence);
   const std::vector<Chunk> chunks = chunks_of(tokens, guest == russian_name);
   const auto is_edge = [&](std::size_t chunk) {
-    return chunk == 0 || chunk == chunks.size() || tokens[chunks[chunk].begin].is_any(U"«“„\"(—") ||
+    return chunk == 0 || chunk == chunks.size() || tokens[chunks[chunk].begin].is_any(openers) ||
            tokens[chunks[chunk].begin - 1].is_any(U"»”\"),:;.!?—");
   };
   std::vector<std::string_view> phrases;

@@ -1,4 +1,4 @@
-// Ordinals in all their spellings, years, dates, and words that begin with a number.
+// Ordinals in all their spellings, years and dates.
 
 #include <algorithm>
 
@@ -76,15 +76,6 @@ std::string with_head(std::string words, const Head& head, Form form, Context& c
   return join_words(words, decline(head.reading.noun, form.grammatical_case, plural));
 }
 
-std::string join_sides(Sides sides, const auto& say) {
-  std::string words = say(*value_of(sides.front().number));
-  return sides.size() == 1 ? words : join_words(words, facts::range_mark, say(*value_of(sides.back().number)));
-}
-
-bool are_whole(Sides sides) {
-  return std::ranges::all_of(sides, [](const Quantity& side) { return value_of(side.number).has_value(); });
-}
-
 bool is_ancient(const Head& head, const Context& context) {
   static const Lexicon words = Lexicon::of(facts::after_ancient_year);
   return words.find(context.tokens, head.abbreviation != nullptr ? head.end : series_of(context).last->end + 1)
@@ -147,112 +138,91 @@ Form form_of_day(const Context& context) {
   return {ends_clause && is_listed(facts::before_named_day, before.folded) ? Nominative : Genitive, Neuter};
 }
 
-std::string_view written_ending(const Context& context) { return context.tokens[context.end - 1].folded; }
-
 // "3-х комнат", "до 5-ти лет".
-std::optional<Form> cardinal_with_ending(std::uint64_t value, const Head& head, const Context& context) {
-  const Forms as_ordinal = facts::endings[*last_quantity(context.things[context.index])->ending].forms;
+std::optional<Form> cardinal_with_ending(std::uint64_t value, Forms as_ordinal, const Context& context) {
   const Count count = count_of(value);
   const Reading noun = noun_at(context.tokens, context.end);
-  const Governor governor = governor_of(context);
-  if (as_ordinal == 0) {
-    const Form form = cardinal_form(count, governor, noun);
-    return is_direct(form.grammatical_case) ? Form{Genitive, form.gender} : form;
-  }
-  if (count == Count::One || (head.is(facts::year) && value > 10) || (noun.forms == 0 && governor.cases.empty()))
+  if (as_ordinal != 0 && (count == Count::One || (noun.noun == facts::year && value > 10) ||
+                          (noun.forms & as_ordinal & singular_forms) != 0)) {
     return {};
-  const Cases oblique = {Genitive, Dative, Instrumental, Prepositional};
-  const auto form = noun.forms != 0 ? agree_cardinal(count, oblique, noun) : Form{governor.cases.likeliest()};
-  if (!form || is_direct(form->grammatical_case) || (noun.forms & as_ordinal & singular_forms) != 0) return {};
-  return cardinal(value, *form).ends_with(written_ending(context)) ? form : std::nullopt;
+  }
+  Form form = cardinal_form(count, governor_of(context), noun);
+  if (is_direct(form.grammatical_case)) form.grammatical_case = Genitive;
+  if (!cardinal(value, form).ends_with(context.tokens[context.end - 1].folded)) return {};
+  return form;
 }
 
-bool starts_with_any(std::string_view word, std::string_view stems) {
-  return std::ranges::any_of(words_of(stems), [&](std::string_view stem) { return word.starts_with(stem); });
+// Whether the noun after the last number of a series makes ordinals of them all.
+bool is_ordinal_series(Sides sides, const Head& head, const Context& context) {
+  const Found& last = *series_of(context).last;
+  const Quantity* quantity = last_quantity(last);
+  const std::uint64_t first = *value_of(sides.front().number);
+  const std::uint64_t value = quantity != nullptr ? value_of(quantity->number).value_or(0) : 0;
+  // The numbers of a series are alike.
+  if (last.begin != context.begin && is_year(first) != is_year(value)) return false;
+  if (head.is(facts::year)) return names_year(std::max(first, value), head, context);
+  const bool pair = first != value || (context.before().is_word() && context.before(2).is_digits());
+  return (pair && value > 4 && value <= 21 && is_listed(facts::ranked_in_pairs, head.reading.noun) && head.reading.forms != 0) ||
+         is_ranked(value, head, context);
+}
+
+// Whether a number that could be a year counts something: "в 2000 раз", "около 1800 лодок".
+bool counts_something(const Found& found, const Context& context) {
+  const Quantity* quantity = last_quantity(found);
+  if (quantity == nullptr) return false;
+  const Reading noun = noun_at(context.tokens, found.end);
+  const Count count = count_of(value_of(quantity->number).value_or(0));
+  if (!quantity->is_bare() || noun.has(Measure)) return true;
+  return (noun.sure || governor_of(context).is(facts::before_estimate)) &&
+         agree_cardinal(count, all_cases, {noun.forms & plural_forms}) &&
+         (count != Count::Few || (noun.forms & singular_forms) == 0);
+}
+
+std::string say_ordinals(Sides sides, Form form) {
+  return join_sides(sides, [&](std::uint64_t side) { return ordinal(side, form); });
 }
 
 }  // namespace
 
-Spoken say_compound(Sides sides, Context& context) {
-  const Quantity& last = sides.back();
-  const bool hyphen = context.after().is_any(hyphens) && !context.after().spaced && !context.after(2).spaced;
-  const Token& word = context.after(hyphen ? 2 : 1);
-  if (!is_cyrillic(word) || word.is_capitalized() || !(hyphen || last.ending)) return {};
-  std::string rest(word.text);
-  if (last.symbol_text == "%") {
-    rest.insert(0, word.text.starts_with(facts::percent_compound_start) ? "" : facts::percent_compound_start);
-    rest.insert(0, facts::percent_compound);
-  } else if (!last.is_bare() && !last.ending) {
-    return {};
-  } else if (hyphen ? rest.size() < 4 * letter_bytes
-                    : !starts_with_any(rest, facts::compound_stems) || !read_word(rest).noun.empty() ||
-                          !cardinal(value_of(last.number).value_or(0), {Genitive}).ends_with(written_ending(context))) {
-    return {};
-  }
-  const bool one_and_a_half = sides.size() == 1 && last.number.whole == "1" && last.number.decimals == "5";
-  if (!one_and_a_half && !are_whole(sides)) return {};
-  context.end += hyphen ? 2 : 1;
-  return (one_and_a_half ? std::string(facts::one_and_a_half) : join_sides(sides, combining_form)) + rest;
-}
-
 Spoken say_with_ending(Sides sides, Context& context) {
   if (!are_whole(sides) || !sides.back().ending) return {};
   const std::uint64_t value = *value_of(sides.back().number);
-  const Head head = head_after(*series_of(context).last, context.tokens);
-  if (const auto form = cardinal_with_ending(value, head, context)) {
+  Forms possible = facts::endings[*sides.back().ending].forms;
+  if (const auto form = cardinal_with_ending(value, possible, context)) {
     return join_sides(sides, [&](std::uint64_t side) { return cardinal(side, *form); });
   }
-  Forms possible = facts::endings[*sides.back().ending].forms;
+  if (possible == 0) return {};
   const auto narrow = [&](Forms to) { possible = (possible & to) != 0 ? possible & to : possible; };
-  const bool decade = value % 10 == 0 && (value >= 20 && value != 100);
-  if (decade && (head.abbreviation != nullptr || !head.reading.sure) && !governor_of(context).is(facts::inside_or_on)) {
-    narrow(plural_forms);
-  }
-  if (decade && (head.abbreviation != nullptr || !head.reading.sure)) narrow(~forms(Neuter, {Nominative, Accusative}));
+  const Head head = head_after(*series_of(context).last, context.tokens);
+  // "в 90-е" is a decade.
+  if (value % 10 == 0 && value >= 20 && !head.reading.sure) narrow(~facts::neuter_direct);
   narrow(head.reading.forms);
   // "2-й мировой рекорд", but "2-й мировой войны".
   if (head.reading.forms != 0 && !head.reading.sure) narrow(head_at(context.tokens, context.end + 1).reading.forms);
   // "часть 2-я"
   if (is_cyrillic(context.before()) && head.reading.forms == 0) narrow(read_word(context.before().folded).forms);
   const Form form = choose_form(possible, governor_of(context).cases);
-  return with_head(join_sides(sides, [&](std::uint64_t side) { return ordinal(side, form); }), head, form, context);
+  return with_head(say_ordinals(sides, form), head, form, context);
 }
 
 Spoken say_unmarked_ordinal(Sides sides, Context& context) {
   const bool grouped = std::ranges::any_of(sides, [](const Quantity& side) { return side.number.grouped; });
-  if (!are_whole(sides) || grouped || context.joined_before() || is_label(context)) return {};
-  const auto say = [&](Form form) {
-    return join_sides(sides, [&](std::uint64_t side) { return ordinal(side, form); });
-  };
-  const std::uint64_t value = *value_of(sides.back().number);
+  if (!are_whole(sides) || grouped || context.joined_before()) return {};
+  const bool bare = sides.back().is_bare() && !context.joined_after();
+  if (is_label(context)) {
+    const std::string_view label = context.before().folded;
+    return bare && is_listed(facts::headings, label) ? say_ordinals(sides, {Nominative, gender_of(label)}) : Spoken();
+  }
   const Found& last = *series_of(context).last;
-  if (const auto* date = std::get_if<Date>(&last.thing)) {
-    if (value > 0 && value <= 31 && date->day > 0) return say(form_of_day(context));
-  }
+  const auto* date = std::get_if<Date>(&last.thing);
+  if (date != nullptr && date->day > 0 && value_of(sides.back().number) <= 31) return say_ordinals(sides, form_of_day(context));
   const Head head = head_after(last, context.tokens);
-  const Quantity* counted = last_quantity(last);
-  const std::uint64_t last_value = counted != nullptr ? value_of(counted->number).value_or(0) : 0;
-  // The numbers of a series are alike: "в 2019, 5 этаж" is none.
-  if (is_year(value) == is_year(*value_of(sides.front().number)) || value < 100) {
-    const bool alone = last.begin == context.begin;
-    const std::uint64_t size = std::max(*value_of(sides.front().number), last_value);
-    const bool plural_century =
-        head.is(facts::century) && !alone && head.abbreviation == nullptr && is_ancient(head, context);
-    if ((alone || is_year(value) == is_year(last_value)) &&
-        (head.is(facts::year) ? names_year(size, head, context)
-                              : plural_century || is_ranked(last_value, head, context))) {
-      const Form form = form_before(head, context);
-      return with_head(say(form), head, form, context);
-    }
+  if (is_ordinal_series(sides, head, context)) {
+    const Form form = form_before(head, context);
+    return with_head(say_ordinals(sides, form), head, form, context);
   }
-  const Reading noun = noun_at(context.tokens, last.end);
-  const bool counts = counted != nullptr &&
-                      (!counted->is_bare() ||
-                       (noun.sure && (noun.forms & plural_forms) != 0 &&
-                        agree_cardinal(count_of(last_value), all_cases, noun) && (noun.forms & singular_forms) == 0));
-  if (counts || !sides.back().is_bare() || context.joined_after()) return {};
-  const auto in = case_of_bare_year(sides, context);
-  return in ? say({*in}) : Spoken();
+  const auto in = bare && !counts_something(last, context) ? case_of_bare_year(sides, context) : std::nullopt;
+  return in ? say_ordinals(sides, {*in}) : Spoken();
 }
 
 Spoken say_date(const Date& date, Context& context) {

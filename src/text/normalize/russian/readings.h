@@ -3,6 +3,7 @@
 // The parts of the Russian rules.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,10 @@ using Sides = std::span<const Quantity>;
 
 // The value of a whole number that has a name.
 std::optional<std::uint64_t> value_of(const Number& number);
+
+bool are_whole(Sides sides);
+// Of whole numbers.
+std::string join_sides(Sides sides, const std::function<std::string(std::uint64_t)>& say);
 
 std::string say_counted(std::uint64_t number, std::string_view noun, Case in);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "text/normalize/russian/abbreviation_facts.h"
 #include "text/normalize/russian/facts.h"
 #include "text/normalize/russian/readings.h"
 
@@ -64,16 +65,30 @@ void take_written_hours(Context& context) {
 Spoken say_dotted(const Quantity& quantity, const Context& context) {
   const Number& number = quantity.number;
   if (!quantity.is_bare() || number.decimals.empty() || !context.tokens[context.begin + 1].is('.')) return {};
+  const auto say_parts = [&] { return say_groups(std::array{number.whole, number.decimals}, between_spaces(facts::point)); };
   if (is_latin(context.before()) || is_label(context) || is_listed(facts::before_version, context.before().folded)) {
-    return say_groups(std::array{number.whole, number.decimals}, between_spaces(facts::point));
-  }
+ return say_parts();
+}
   const Reading noun = noun_at(context.tokens, context.end);
-  if (number.whole.size() > 2 || number.decimals.size() != 2 || !governor_of(context).is(facts::before_clock_time) ||
+  if (number.whole.size() > 2 || number.decimals.size() != 2 || number.whole == "0" ||
       (noun.sure && !is_listed(facts::after_starting_point, context.after().folded))) {
     return {};
   }
   const Time time{std::stoi(number.whole), std::stoi(number.decimals)};
-  return time.hour > 0 && time.hour < 24 && time.minute < 60 ? say_time(time, case_of_clock(context), true) : Spoken();
+  if (time.hour < 24 && time.minute < 60 && governor_of(context).is(facts::before_clock_time)) {
+    return say_time(time, case_of_clock(context), true);
+  }
+  // It could be a day and a month.
+  return time.hour <= 31 && time.minute <= 12 ? say_parts() : Spoken();
+}
+
+// "до 2 ночи" has no "часов" to agree with.
+Spoken say_bare_hour(const Quantity& quantity, const Context& context) {
+  const auto hour = value_of(quantity.number);
+  const bool fits = quantity.is_bare() && hour && *hour <= 12 &&
+                    std::ranges::count(facts::parts_of_day, context.after().folded, &facts::PartOfDay::name) != 0 &&
+                    governor_of(context).is(facts::before_clock_time);
+  return fits ? cardinal(*hour, {case_of_clock(context)}) : Spoken();
 }
 
 // "2.300" is 2300 to some writers and 2,3 to others.
@@ -125,6 +140,7 @@ class Rules final : public LanguageRules {
 
   Spoken say(const Quantity& quantity, Context& context) const override {
     if (Spoken words = say_dotted(quantity, context)) return words;
+    if (Spoken words = say_bare_hour(quantity, context)) return words;
     return say_sides({&quantity, 1}, context);
   }
 
@@ -199,6 +215,7 @@ class Rules final : public LanguageRules {
   Conventions conventions_{
       .decimal_marks = U",.",
       .group_marks = U" ",
+      .range_marks = U"-‐‑‒–—−…",
       .months = Lexicon(facts::months, Lexicon::Case::Any),
       .endings = Lexicon(facts::endings),
       .scales = Lexicon(facts::scale_names, Lexicon::Case::Any),

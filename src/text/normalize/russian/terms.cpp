@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "text/normalize/russian/abbreviation_facts.h"
 #include "text/normalize/russian/facts.h"
 #include "text/normalize/russian/readings.h"
 #include "text/utf16.h"
@@ -58,7 +59,8 @@ Spoken say_as(const facts::Abbreviation& row, const Context& context) {
   const Token& after = context.after();
   switch (row.use) {
     case Use::Anywhere:
-      return Spoken(row.spoken);
+      // "R&D" and "&amp;" are not Russian.
+      return as_it_is(context.written() != "&" || after.spaced);
     case Use::BeforeNumber:
       return as_it_is(starts_number(context) && !before.is('&'));
     case Use::BeforeWord:
@@ -89,7 +91,7 @@ Spoken say_as(const facts::Abbreviation& row, const Context& context) {
         return decline_counted(row.spoken, Count::Thousands, Nominative);
       }
       if (governor_of(context).is(facts::inside)) return decline(row.spoken, Prepositional, true);
-      return after.is_digits() || context.joined_before() ? Spoken()
+      return after.is_digits() || context.joined_before() || before.is('/') ? Spoken()
                                                           : decline(row.spoken, governor_of(context).cases.likeliest());
   }
   return {};
