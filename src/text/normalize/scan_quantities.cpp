@@ -14,7 +14,7 @@ constexpr std::string_view vulgar_denominators = "233445555668888";
 // Whether a sign or a decimal point here belongs to the number after it, and not to what is behind.
 bool opens_number(const Cursor& cursor) {
   if (cursor[1].spaced) return false;
-  if (cursor[0].spaced || cursor[-1].is_any(U"([{=<>≈~/*×,;?!\"“«（，：、。")) return true;
+  if (cursor[0].spaced || cursor[-1].is_any(U"([{…=<>≈~/*×,;?!\"“«（，：、。")) return true;
   return cursor[-1].is_word() && !cursor[-1].is_alphanumeric() && !cursor[-2].is_digits();
 }
 

@@ -67,7 +67,8 @@ constexpr auto abbreviations = std::to_array<Abbreviation>({
     {"чт.", "четверг"},
     {"пт.", "пятница"},
     {"вс.", "воскресенье"},
-    {"&", "и"}, {"№", "номер"},
+    {"&", "и"},
+    {"№", "номер"},
     {"№№", "номера"},
     {"²", "в квадрате"},
     {"³", "в кубе"},
@@ -90,7 +91,7 @@ constexpr auto abbreviations = std::to_array<Abbreviation>({
     {"√", "корень из", Use::BeforeNumber},
     {"#", "хештег", Use::BeforeWord},
     {"@", "собака", Use::BeforeWord},
-    
+
     {"+", "плюс", Use::Operator},
     {"−", "минус", Use::Operator},
     {"=", "равно", Use::Operator},

@@ -80,7 +80,8 @@ std::string say_quantity(const Quantity& quantity, Form form) {
   }
   if (!quantity.per) return words;
   const facts::Unit& per = facts::units[*quantity.per];
-  return join_words(words, quantity.currency && !is_listed(facts::inside, per.per) ? facts::price_per : per.per, decline(per.noun, Accusative));
+  return join_words(words, quantity.currency && !is_listed(facts::inside, per.per) ? facts::price_per : per.per,
+                    decline(per.noun, Accusative));
 }
 
 bool can_be_said(const Quantity& quantity) {
@@ -166,7 +167,7 @@ Spoken say_days_and_nights(std::uint64_t number, Form form) {
 
 std::optional<std::uint64_t> value_of(const Number& number) {
   const auto value = number.integer();
-  if (!value || number.sign != Sign::None ) return {};
+  if (!value || number.sign != Sign::None) return {};
   return *value;
 }
 
@@ -203,7 +204,8 @@ Spoken say_compound(Sides sides, Context& context) {
     return {};
   } else if (hyphen ? rest.size() < 4 * letter_bytes
                     : !starts_with_any(rest, facts::compound_stems) || !read_word(rest).noun.empty() ||
-                          !cardinal(value_of(last.number).value_or(0), {Genitive}).ends_with(context.tokens[context.end - 1].folded)) {
+                          !cardinal(value_of(last.number).value_or(0), {Genitive})
+                               .ends_with(context.tokens[context.end - 1].folded)) {
     return {};
   }
   const bool one_and_a_half = sides.size() == 1 && last.number.whole == "1" && last.number.decimals == "5";
@@ -213,7 +215,6 @@ Spoken say_compound(Sides sides, Context& context) {
 }
 
 Spoken say_amount(Sides written, Context& context) {
-  
   std::vector<Quantity> sides(written.begin(), written.end());
   Quantity& last = sides.back();
   drop_false_unit(last, context);

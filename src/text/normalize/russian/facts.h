@@ -248,7 +248,7 @@ constexpr std::string_view range_mark = "—", by = "на", times = "умнож�
 constexpr std::array<std::string_view, 4> signs = {"", "минус", "плюс", "плюс-минус"};
 constexpr std::array<std::string_view, 10> digits = {"ноль", "один",  "два",  "три",    "четыре",
                                                      "пять", "шесть", "семь", "восемь", "девять"};
-constexpr std::string_view inside = "в во",  from_or_with = "с со", each = "по";
+constexpr std::string_view inside = "в во", from_or_with = "с со", each = "по";
 // After these, "с 5" is a starting point.
 constexpr std::string_view after_starting_point = "до по утра вечера ночи дня";
 // "в 5 км от реки" is a place, and "в 5 км" a size.

@@ -33,7 +33,9 @@ std::vector<Chunk> chunks_of(const Tokens& tokens, bool russian_guest) {
     if (!token.is_word()) continue;
     const bool guest = russian_guest ? russian::is_cyrillic(token) : russian::is_latin(token);
     // The words of an address or a unit are no phrase.
-    if (guest) chunk.evidence = russian_guest || token.spaced || (!chunk.guest && tokens[at - 1].is_any(openers)) ? evidence_of(token) : 0;
+    if (guest)
+      chunk.evidence =
+          russian_guest || token.spaced || (!chunk.guest && tokens[at - 1].is_any(openers)) ? evidence_of(token) : 0;
     (guest ? chunk.guest : chunk.host) = true;
   }
   return chunks;

@@ -162,7 +162,8 @@ bool is_ordinal_series(Sides sides, const Head& head, const Context& context) {
   if (last.begin != context.begin && is_year(first) != is_year(value)) return false;
   if (head.is(facts::year)) return names_year(std::max(first, value), head, context);
   const bool pair = first != value || (context.before().is_word() && context.before(2).is_digits());
-  return (pair && value > 4 && value <= 21 && is_listed(facts::ranked_in_pairs, head.reading.noun) && head.reading.forms != 0) ||
+  return (pair && value > 4 && value <= 21 && is_listed(facts::ranked_in_pairs, head.reading.noun) &&
+          head.reading.forms != 0) ||
          is_ranked(value, head, context);
 }
 
@@ -215,7 +216,8 @@ Spoken say_unmarked_ordinal(Sides sides, Context& context) {
   }
   const Found& last = *series_of(context).last;
   const auto* date = std::get_if<Date>(&last.thing);
-  if (date != nullptr && date->day > 0 && value_of(sides.back().number) <= 31) return say_ordinals(sides, form_of_day(context));
+  if (date != nullptr && date->day > 0 && value_of(sides.back().number) <= 31)
+    return say_ordinals(sides, form_of_day(context));
   const Head head = head_after(last, context.tokens);
   if (is_ordinal_series(sides, head, context)) {
     const Form form = form_before(head, context);

@@ -65,10 +65,12 @@ void take_written_hours(Context& context) {
 Spoken say_dotted(const Quantity& quantity, const Context& context) {
   const Number& number = quantity.number;
   if (!quantity.is_bare() || number.decimals.empty() || !context.tokens[context.begin + 1].is('.')) return {};
-  const auto say_parts = [&] { return say_groups(std::array{number.whole, number.decimals}, between_spaces(facts::point)); };
+  const auto say_parts = [&] {
+    return say_groups(std::array{number.whole, number.decimals}, between_spaces(facts::point));
+  };
   if (is_latin(context.before()) || is_label(context) || is_listed(facts::before_version, context.before().folded)) {
- return say_parts();
-}
+    return say_parts();
+  }
   const Reading noun = noun_at(context.tokens, context.end);
   if (number.whole.size() > 2 || number.decimals.size() != 2 || number.whole == "0" ||
       (noun.sure && !is_listed(facts::after_starting_point, context.after().folded))) {

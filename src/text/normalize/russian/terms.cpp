@@ -91,8 +91,9 @@ Spoken say_as(const facts::Abbreviation& row, const Context& context) {
         return decline_counted(row.spoken, Count::Thousands, Nominative);
       }
       if (governor_of(context).is(facts::inside)) return decline(row.spoken, Prepositional, true);
-      return after.is_digits() || context.joined_before() || before.is('/') ? Spoken()
-                                                          : decline(row.spoken, governor_of(context).cases.likeliest());
+      return after.is_digits() || context.joined_before() || before.is('/')
+                 ? Spoken()
+                 : decline(row.spoken, governor_of(context).cases.likeliest());
   }
   return {};
 }
