@@ -3,6 +3,7 @@
 
 A language is scored if meanings/ has a module of its name. Its `meaning(text)` gives equal values for readings that
 say the same, and its `LEFT_OUT` names the classes that the normaliser does not set out to read, each with the reason.
+It may have a `reclassify(kind, reading)` that moves cases to a class of their own.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import re
 import subprocess
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 NEMO_FOLDERS = {
@@ -79,11 +80,10 @@ def shigabeev_cases(root: Path, language: str) -> Iterator[Case]:
 
 
 def normalize(quaver: Path, language: str, texts: Sequence[str]) -> list[str]:
-    command = [str(quaver), "normalize", "--lines", "--language", language]
+    command = [str(quaver.absolute()), "normalize", "--lines", "--language", language]
     lines = "".join(f"{text}\n" for text in texts)
-    return subprocess.run(command, input=lines, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout.split(
-        "\n"
-    )[:-1]
+    done = subprocess.run(command, input=lines, stdout=subprocess.PIPE, encoding="utf-8", check=True)
+    return done.stdout.split("\n")[:-1]
 
 
 def wording(text: str) -> str:
@@ -96,6 +96,8 @@ def share(marks: Sequence[bool]) -> str:
 
 def report(quaver: Path, language: str, cases: Sequence[Case], show_misses: bool) -> None:
     rules = importlib.import_module(f"meanings.{language}")
+    if hasattr(rules, "reclassify"):
+        cases = [replace(case, kind=rules.reclassify(case.kind, case.readings[0])) for case in cases]
     spoken = dict(zip(cases, normalize(quaver, language, [case.written for case in cases]), strict=True))
     right = {case: rules.meaning(said) in map(rules.meaning, case.readings) for case, said in spoken.items()}
 

@@ -3,6 +3,7 @@
 import re
 
 LEFT_OUT = {
+    "misspelt ordinal": "the reference spells out the wrong ending",
     "address": "postal addresses",
     "serial": "serial numbers",
     "punctuation": "spacing of punctuation",
@@ -34,7 +35,12 @@ SAME_WORDS = {
     "by": "x",
     "times": "x",
 }
+PARTS = {"2": "halves", "3": "thirds", "4": "fourths", "5": "fifths", "8": "eighths"}
 SILENT_WORDS = {"and", "the", "of", "oclock"}
+
+
+def reclassify(kind: str, reading: str) -> str:
+    return "misspelt ordinal" if kind == "ordinal" and re.search(r" (st|nd|rd|th)$", reading) else kind
 
 
 def number_words(words: list[str], at: int) -> tuple[int, int]:
@@ -72,7 +78,7 @@ def with_digits(words: list[str]) -> str:
 
 def clock(match: re.Match[str]) -> str:
     hours, minutes, seconds = map(int, match.groups())
-    return f"{hours}{f'{minutes:02}' if minutes or seconds else ''}{f'{seconds}seconds' if seconds else ''}"
+    return f"{hours}{f'{minutes:02}' if minutes else ''}{f'{seconds}seconds' if seconds else ''}"
 
 
 def amount(match: re.Match[str]) -> str:
@@ -88,6 +94,7 @@ def meaning(text: str) -> str:
     text = re.sub(r"\ba (half|third|quarter)\b", r"one \1", text)
     text = re.sub(rf"\b({ORDINAL}) of ({MONTHS})\b", r"\2 \1", text)
     text = with_digits([SAME_WORDS.get(word, word) for word in text.split() if word not in SILENT_WORDS])
+    text = re.sub(r"(?<=\d)over([23458])(?!\d)", lambda match: PARTS[match[1]], text)
     text = re.sub(r"(\d+)hours?(\d+)minutes?(\d+)seconds?", clock, text)
     text = re.sub(r"(?:(\d+)(dollar|euro|pound)s?)?(?<!point)(?<!\d)(\d\d?)(?:cents?|penny|pence)", amount, text)
     text = re.sub(r"(point\d*?)0*(dollar|euro|pound)s?", r"\1\2", text)

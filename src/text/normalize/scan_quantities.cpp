@@ -14,7 +14,10 @@ constexpr std::string_view vulgar_denominators = "233445555668888";
 // Whether a sign or a decimal point here belongs to the number after it, and not to what is behind.
 bool opens_number(const Cursor& cursor) {
   if (cursor[1].spaced) return false;
-  if (cursor[0].spaced || cursor[-1].is_any(U"([{…=<>≈~/*×,;?!\"“«（，：、。")) return true;
+  if (cursor[0].spaced || cursor[-1].is_any(U"([{…=<>≈~/*×^,;?!\"“«（，：、。")) return true;
+  // "-5--10", "1e-5"
+  const bool link = !cursor[-1].spaced && (cursor[-1].is_any(dashes) || cursor[-1].folded == "e");
+  if (link && cursor[-2].is_digits() && !cursor[0].is('.')) return true;
   return cursor[-1].is_word() && !cursor[-1].is_alphanumeric() && !cursor[-2].is_digits();
 }
 
@@ -108,8 +111,9 @@ void take_leading_currency(Cursor& cursor, Quantity& quantity) {
 
 void take_measure(Cursor& cursor, Quantity& quantity) {
   const Conventions& conventions = cursor.conventions;
-  // "m" is a million only in money.
-  if (Cursor ahead = cursor; quantity.currency || !ahead.take(conventions.units)) {
+  // "m" is a million only in money, and "$5 b/c" has no billions.
+  const bool shorthand = cursor[0].spaced && cursor[0].text.size() == 1 && cursor[1].is('/');
+  if (Cursor ahead = cursor; !shorthand && (quantity.currency || !ahead.take(conventions.units))) {
     quantity.scale = take_with_text(cursor, conventions.scales, quantity.scale_text);
   }
   // In "2 $5 bills" the sign is the next number's.

@@ -30,6 +30,8 @@ bool is_phone(const Phone& phone, bool punctuated) {
     digits += group.size();
   }
   if (phone.plus) return digits >= 10 && digits <= 15 && !phone.groups.back().ends_with("00000") && shape != "1333";
+  if (!punctuated && std::ranges::all_of(phone.groups, [](const std::string& group) { return group.ends_with('0'); }))
+    return false;
   const auto among = [&](const auto& shapes) { return std::ranges::count(shapes, shape) != 0; };
   return among(phone_shapes) || (punctuated && among(punctuated_phone_shapes)) ||
          (phone.groups[0][0] == '0' && among(phone_shapes_after_zero));
