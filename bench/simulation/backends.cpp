@@ -31,6 +31,8 @@ Step& SimulatedBackend::write_results(Step& step) const {
   const Module& module = modules_[step.module.index];
   const Program& program = module.programs[step.program.index];
   step.drawn.assign(step.spans.size() * module.codes_per_frame, 0);
+  for (std::size_t i = 0; i < step.spans.size(); ++i)
+    step.drawn[i * module.codes_per_frame] = step.spans[i].frame % 101;
   step.values.resize(program.result ? rows * program.buffer(program.result).steps : 0);
   for (std::size_t i = 0; i < step.values.size(); ++i) step.values[i] = (i & 4) != 0 ? 0.1F : -0.1F;
   return step;
@@ -95,8 +97,10 @@ Step& LeadingSilence::wait() {
   auto samples = step.values.begin();
   for (const Span& span : step.spans) {
     if (frame_samples == 0 || suspended_) break;
-    if (span.starts)
-      silent_frames_[span.slot] = std::lerp(least_frames_, most_frames_, random_uniform(0, utterances_++));
+    if (span.starts || span.restore_from >= 0) {
+      silent_frames_[span.slot] =
+          span.position + std::lerp(least_frames_, most_frames_, random_uniform(0, utterances_++));
+    }
     const double frames = std::clamp<double>(silent_frames_[span.slot] - span.position, 0, span.rows);
     std::fill_n(samples, std::lround(frames * static_cast<double>(frame_samples)), 0);
     samples += span.rows * frame_samples;

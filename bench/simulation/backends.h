@@ -21,7 +21,7 @@ struct FrameCost {
   double row_seconds = 0;
 };
 
-// Computes nothing: its codes are zeros that never end, and its audio is a steady tone.
+// Computes nothing: its codes count frames and never end, and its audio is a steady tone.
 class SimulatedBackend : public Backend {
  public:
   // `pass` lets so many seconds go by, on whichever clock is in use.
@@ -116,7 +116,7 @@ class LeadingSilence : public WrappedBackend {
   double least_frames_;
   double most_frames_;
   int utterances_ = 0;
-  std::map<int, double> silent_frames_;  // by slot
+  std::map<int, double> silent_frames_;  // by slot: the position where the silence ends
 };
 
 }  // namespace quaver::simulation

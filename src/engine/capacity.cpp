@@ -13,8 +13,10 @@ BatchLimits::BatchLimits(int max_streams, int max_rows)
       predictor(std::min(max_streams, max_rows)),
       codec(std::min(std::max(max_chunk_frames, 2 * max_streams), max_rows)) {}
 
-Capacity::Capacity(const BatchLimits& limits, std::vector<int> codecs)
-    : limits_(limits), codecs_(std::move(codecs)), costs_(codecs_.size()) {}
+void Capacity::add_model(int codec) {
+  codecs_.push_back(codec);
+  costs_.push_back(costs_.empty() ? std::array<StepCosts, 3>() : costs_.front());
+}
 
 void Capacity::record(int model, Stage stage, int rows, double seconds) {
   costs_[owner(model, stage)][static_cast<int>(stage)].record(rows, seconds);

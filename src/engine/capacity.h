@@ -52,8 +52,10 @@ int largest_that(int most, const Predicate& fits) {
 // What the device can do in real time, worked out from its step costs. Lists of listeners are by model.
 class Capacity {
  public:
-  // `codecs` gives each model's codec, as a number below the count of models.
-  Capacity(const BatchLimits& limits, std::vector<int> codecs);
+  explicit Capacity(const BatchLimits& limits) : limits_(limits) {}
+  // `codec` is the first model that has its codec, which may be itself. Until its own steps have been timed, they are
+  // taken to cost what the first model's do.
+  void add_model(int codec);
 
   [[nodiscard]] const BatchLimits& limits() const { return limits_; }
   [[nodiscard]] int codec_of(int model) const { return codecs_[model]; }

@@ -1,4 +1,4 @@
-// The half of the engine that drives the back end.
+// The part of the engine that drives the back end.
 
 #include "engine/engine.h"
 
@@ -20,15 +20,6 @@ constexpr int pages_per_stream = 2048 / page_positions;
 // late enough that a new request seldom finds two in its way.
 constexpr double submit_ahead_seconds = 0.4e-3;
 
-std::vector<int> codec_owners(const std::vector<EngineModel>& models) {
-  std::vector<int> owners;
-  owners.reserve(models.size());
-  for (const EngineModel& model : models) {
-    owners.push_back(static_cast<int>(std::ranges::find(models, model.codec, &EngineModel::codec) - models.begin()));
-  }
-  return owners;
-}
-
 StageProfile empty_profile(const Backend& backend, ModuleId module, ProgramId program) {
   const ProgramCost cost = backend.cost(module, program);
   return {.weight_bytes_per_step = cost.weight_bytes, .multiply_adds_per_row = cost.multiply_adds_per_row};
@@ -40,22 +31,12 @@ double steady_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-Engine::Engine(std::unique_ptr<Backend> backend, std::vector<EngineModel> models, EngineOptions options)
+Engine::Engine(std::unique_ptr<Backend> backend, const std::vector<EngineModel>& models, EngineOptions options)
     : backend_(std::move(backend)),
-      models_(std::move(models)),
       options_(std::move(options)),
-      capacity_(BatchLimits(options_.max_streams, backend_->max_rows()), codec_owners(models_)),
-      stores_(models_.size()),
-      listeners_(models_.size()) {
-  for (std::size_t index = 0; index < models_.size(); ++index) {
-    EngineModel& model = models_[index];
-    const int wanted = std::max(model.max_positions / page_positions + 1, options_.max_streams * pages_per_stream);
-    const int pages =
-        std::min(wanted, backend_->pages(model.module) - (options_.prefix_cache ? PrefixCache::max_pages : 0));
-    if (pages < 1) fail(ErrorCode::Device, "the device has no room for the talker's keys and values");
-    stores_[index].budget = pages;
-    model.max_positions = std::min(model.max_positions, pages * page_positions);
-  }
+      capacity_(BatchLimits(options_.max_streams, backend_->max_rows())),
+      primers_(options_.max_streams) {
+  for (const EngineModel& model : models) add_model(model);
   const EngineModel& first = models_.front();
   profile_.prefill = profile_.talker = empty_profile(*backend_, first.module, talker_program);
   profile_.predictor = empty_profile(*backend_, first.module, predictor_program);
@@ -65,86 +46,16 @@ Engine::Engine(std::unique_ptr<Backend> backend, std::vector<EngineModel> models
   }
 }
 
-void Engine::count_listener(const Channel& channel, int change) {
-  Listeners& listeners = listeners_[channel.options.model];
-  listeners.count += change;
-  listeners.frames_per_second += change * (channel.options.speed / models_[channel.options.model].seconds_per_frame);
-}
-
-bool Engine::has_room_for(const Channel& channel) {
-  const int model = channel.options.model;
-  const int most = options_.max_streams;
-  const PageStore& store = stores_[model];
-  if (std::ssize(jobs_) >= most || store.reserved + Job::pages_needed(channel) > store.budget) return false;
-  // Batches leave a quarter of the slots to listeners.
-  if (!channel.options.live) return unheard_jobs_ < most - most / 4;
-  // One whose listener is still playing its last segment had its share all along.
-  if (channel.dry_time.value_or(0) > channel.waiting_since || channel.unread_frames > 0) return true;
-  if (std::ranges::all_of(listeners_, [](const Listeners& listeners) { return listeners.count == 0; })) return true;
-
-  const auto prompt_rows = static_cast<int>(channel.segments.front().prompt.rows.size());
-  const int body_rows = prompt_rows - channel.segments.front().prompt.header_rows;
-  const double prefill =
-      capacity_.seconds(model, Stage::Talker, body_rows) - capacity_.seconds(model, Stage::Talker, 1);
-  const double duration = std::max(1.0, Job::likely_frames(channel).value_or(0) * models_[model].seconds_per_frame);
-  count_listener(channel, 1);
-  const double share = capacity_.share(listeners_) + prefill / duration;
-  count_listener(channel, -1);
-  return share <= max_live_share;
-}
-
-void Engine::start(const std::shared_ptr<Channel>& channel, double now) {
-  const int model = channel->options.model;
-  jobs_.push_back(
-      std::make_unique<Job>(channel, models_[model], stores_[model], slots_.take(), options_.prefix_cache, now));
-  if (channel->options.live) {
-    count_listener(*channel, 1);
-  } else {
-    ++unheard_jobs_;
-  }
-}
-
-void Engine::retire_jobs(double now) {
-  for (std::size_t i = 0; i < jobs_.size();) {
-    if (!jobs_[i]->is_over()) {
-      ++i;
-      continue;
-    }
-    const std::shared_ptr<Channel> channel = jobs_[i]->channel();
-    const int slot = jobs_[i]->slot();
-    jobs_[i]->finish();
-    jobs_.erase(jobs_.begin() + static_cast<std::ptrdiff_t>(i));
-    slots_.give_back({&slot, 1});
-    channel->scheduled = false;
-    settle(*channel);
-  }
-
-  std::ranges::fill(listeners_, Listeners{});
-  unheard_jobs_ = 0;
-  for (const auto& job : jobs_) {
-    job->trim_reservation();
-    if (job->has_listener(now)) count_listener(*job->channel(), 1);
-    if (!job->channel()->options.live) ++unheard_jobs_;
-  }
-}
-
-// Listeners and batches each go in turn, but neither waits behind the other.
-void Engine::admit(double now) {
-  bool blocked[2] = {};
-  std::erase_if(waiting_, [&](const std::shared_ptr<Channel>& channel) {
-    if (channel->stopped()) return true;
-    bool& behind_another = blocked[channel->options.live ? 1 : 0];
-    if (!behind_another && has_room_for(*channel)) {
-      start(channel, now);
-      return true;
-    }
-    behind_another = true;
-    const std::optional<double> patience = channel->options.max_wait_seconds;
-    if (channel->first_segment > 0 || !patience || now < channel->waiting_since + *patience) return false;
-    channel->stop(StopReason::Failed,
-                  std::make_exception_ptr(Error(ErrorCode::Overloaded, "the engine is at capacity")));
-    return true;
-  });
+void Engine::add_model(EngineModel model) {
+  const int wanted = std::max(model.max_positions / page_positions + 1, options_.max_streams * pages_per_stream);
+  const int pages =
+      std::min(wanted, backend_->pages(model.module) - (options_.prefix_cache ? PrefixCache::max_pages : 0));
+  if (pages < 1) fail(ErrorCode::Device, "the device has no room for the talker's keys and values");
+  model.max_positions = std::min(model.max_positions, pages * page_positions);
+  capacity_.add_model(static_cast<int>(std::ranges::find(models_, model.codec, &EngineModel::codec) - models_.begin()));
+  models_.push_back(model);
+  stores_.push_back({.budget = pages});
+  listeners_.emplace_back();
 }
 
 // When the urgent lane takes another step, if no step completes first.
@@ -159,7 +70,7 @@ double Engine::urgent_lane_opens(double now) const {
       continue;
     }
     // Urgent steps could starve the background one, so none is added once its listeners are about to run dry.
-    const double horizon = now + 2 * capacity_.step_limit_seconds(flight.jobs.front()->channel()->options.model);
+    const double horizon = now + 2 * capacity_.step_limit_seconds(flight.jobs.front()->model());
     for (const Job* job : flight.jobs) {
       if (const Demand demand = job->demand(now); demand.audience == Audience::Playing && demand.time < horizon)
         return INFINITY;
@@ -230,7 +141,7 @@ const Step* Engine::await_step(double lane_opens, bool is_open) {
 
 void Engine::complete(const Step& step) {
   const auto flight = std::ranges::find(flights_, &step, [](const Flight& each) { return &each.step; });
-  const int model = flight->jobs.front()->channel()->options.model;
+  const int model = flight->jobs.front()->model();
   const double time = now();
   if (step.lane == Lane::Urgent) urgent_start_ = time;
   int rows = 0;
@@ -239,10 +150,12 @@ void Engine::complete(const Step& step) {
     rows += step.spans[span].rows;
   }
   // The time of a step that shared the device says only what it costs at most.
-  if (!flight->overlapped || flight->expected_seconds == 0 || step.seconds < flight->expected_seconds) {
+  const bool telling = !flight->overlapped || flight->expected_seconds == 0 || step.seconds < flight->expected_seconds;
+  if (telling && (flight->stage != Stage::Codec || step.program == codec_program)) {
     capacity_.record(model, flight->stage, rows, step.seconds);
   }
   pace_ = capacity_.pace(listeners_);
+  if (loan_wanted_since_) loan_credit_seconds_ = step.seconds;
 
   StageProfile* const stages[] = {flight->prefill ? &profile_.prefill : &profile_.talker, &profile_.predictor,
                                   &profile_.codec};
@@ -280,10 +193,15 @@ bool Engine::turn() {
   pace_ = capacity_.pace(listeners_);
 
   try {
-    while (launch(time)) {
+    const bool lending = should_lend(time);
+    while (!lending && launch(time)) {
     }
-    if (flights_.empty()) return false;
-    const double lane_opens = urgent_lane_opens(time);
+    if (flights_.empty()) {
+      if (!loan_wanted_since_) return false;
+      lend(lock);
+      return true;
+    }
+    const double lane_opens = lending ? INFINITY : urgent_lane_opens(time);
     lock.unlock();
     const Step* step = call_backend([&] { return await_step(lane_opens, lane_opens <= time); });
     lock.lock();

@@ -31,7 +31,7 @@ struct EngineOptions {
 class Engine {
  public:
   // The models' programs must take BatchLimits(max_streams, backend->max_rows()) rows.
-  Engine(std::unique_ptr<Backend> backend, std::vector<EngineModel> models, EngineOptions options);
+  Engine(std::unique_ptr<Backend> backend, const std::vector<EngineModel>& models, EngineOptions options);
 
   // Turns, and sleeps when there is nothing to do, until shut_down().
   void run();
@@ -40,11 +40,31 @@ class Engine {
   // Starts what can be started, and waits for one step, or until another could start. False if there was none.
   bool turn();
 
+  // One other thread's exclusive use of the back end and its processor, for work that can be done in short pieces. A
+  // piece waits until the listeners can spare its time. Throws if the engine is shut down.
+  class Loan {
+   public:
+    explicit Loan(Engine& engine) : engine_(engine) { engine_.borrow(); }
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan() { engine_.give_back(); }
+
+    // Between two pieces.
+    void pause() { engine_.borrow(); }
+    [[nodiscard]] Backend& backend() const { return *engine_.backend_; }
+    // Returns its number.
+    [[nodiscard]] int add_model(const EngineModel& model) const;
+
+   private:
+    Engine& engine_;
+  };
+
   std::shared_ptr<Channel> open(ChannelOptions options);
   void add_segment(Channel& channel, Segment segment);
   // To the last segment. `max_frames` comes with the end of its text.
   void add_text(Channel& channel, std::span<const std::int32_t> ids, std::optional<int> max_frames);
-  void close(Channel& channel);
+  // A failure is reported after the audio of the segments that it has.
+  void close(Channel& channel, std::exception_ptr failure = nullptr);
   void cancel(Channel& channel);
 
   // Passes what is unread to `read`, which says when the listener will run dry. `read` runs without the lock.
@@ -56,7 +76,7 @@ class Engine {
 
   [[nodiscard]] double now() const { return options_.clock(); }
   // No segment's prompt and frames may exceed it. It is less than the model's own if the back end has few pages.
-  [[nodiscard]] int max_positions(int model) const { return models_[model].max_positions; }
+  int max_positions(int model);
   Load load();
   // Of the first model.
   Profile take_profile();
@@ -76,10 +96,16 @@ class Engine {
   void update(const Change& change);
   void settle(Channel& channel);
   void retire_jobs(double now);
-  void count_listener(const Channel& channel, int change);
-  bool has_room_for(const Channel& channel);
-  void start(const std::shared_ptr<Channel>& channel, double now);
+  void add_model(EngineModel model);
+  void count_listener(const Channel& channel, int model, int change);
+  bool has_room_for(const Channel& channel, const Segment& segment);
+  void start(const std::shared_ptr<Channel>& channel, Utterance& utterance, double now);
   void admit(double now);
+  void widen_batches(double now);
+  void borrow();
+  void give_back();
+  [[nodiscard]] bool should_lend(double now) const;
+  void lend(std::unique_lock<std::mutex>& lock);
   [[nodiscard]] double urgent_lane_opens(double now) const;
   bool launch(double now);
   template <class Call>
@@ -89,7 +115,7 @@ class Engine {
   void abandon_flights(const std::exception_ptr& failure);
 
   std::unique_ptr<Backend> backend_;
-  std::vector<EngineModel> models_;
+  std::deque<EngineModel> models_;
   EngineOptions options_;
 
   std::mutex mutex_;
@@ -102,7 +128,8 @@ class Engine {
   Capacity capacity_;
   Scheduler scheduler_;
   NumberPool slots_;
-  std::vector<PageStore> stores_;     // by model
+  PrimerCache primers_;
+  std::deque<PageStore> stores_;      // by model
   std::vector<Listeners> listeners_;  // by model
   Pace pace_;
   int unheard_jobs_ = 0;
@@ -114,6 +141,11 @@ class Engine {
   int steps_in_backend_ = 0;
   double urgent_start_ = 0;  // of the oldest step in that lane
   Profile profile_;
+
+  std::condition_variable loan_changed_;
+  std::optional<double> loan_wanted_since_;
+  bool lent_ = false;
+  double loan_credit_seconds_ = 0;  // while there is other work too, a loan gets as much time as steps do
 };
 
 }  // namespace quaver

@@ -1,4 +1,4 @@
-// The half of the engine that streams call.
+// The part of the engine that streams call.
 
 #include <utility>
 
@@ -21,6 +21,7 @@ void Engine::shut_down() {
     shut_down_ = true;
     for (const auto& channel : channels_) channel->stop(StopReason::Cancelled);
   });
+  loan_changed_.notify_all();
 }
 
 std::shared_ptr<Channel> Engine::open(ChannelOptions options) {
@@ -34,38 +35,43 @@ std::shared_ptr<Channel> Engine::open(ChannelOptions options) {
 
 // Queues or stops a channel that is neither running nor waiting, if it is time to.
 void Engine::settle(Channel& channel) {
-  if (channel.scheduled || channel.stopped()) return;
-  if (!channel.segments.empty()) {
-    channel.scheduled = true;
+  if (channel.queued || channel.running > 0 || channel.stopped()) return;
+  if (!channel.utterances.empty()) {
+    channel.queued = true;
     channel.waiting_since = now();
     // One that has already spoken goes before newcomers.
-    waiting_.insert(channel.first_segment > 0 ? waiting_.begin() : waiting_.end(), channel.shared_from_this());
+    waiting_.insert(channel.has_run ? waiting_.begin() : waiting_.end(), channel.shared_from_this());
   } else if (channel.closed) {
-    channel.stop(channel.cut_short ? StopReason::FrameLimit : StopReason::Finished);
+    channel.conclude();
   }
 }
 
 void Engine::add_segment(Channel& channel, Segment segment) {
   update([&] {
     if (channel.stopped()) return;
-    channel.segments.push_back(std::move(segment));
+    const bool empty = segment.prompt.rows.empty() && segment.codes.empty();
+    channel.utterances.push_back(
+        {std::move(segment), channel.segments++, empty ? Utterance::Over : Utterance::Waiting});
+    if (empty) channel.release();
     settle(channel);
   });
 }
 
 void Engine::add_text(Channel& channel, std::span<const std::int32_t> ids, std::optional<int> max_frames) {
   update([&] {
-    if (channel.segments.empty() || channel.stopped()) return;
-    Segment& segment = channel.segments.back();
+    if (channel.utterances.empty() || channel.stopped()) return;
+    Segment& segment = channel.utterances.back().segment;
     segment.prompt.queue.insert(segment.prompt.queue.end(), ids.begin(), ids.end());
+    segment.tokens += static_cast<int>(ids.size());
     segment.text_complete = max_frames.has_value();
     segment.max_frames = std::min(segment.max_frames, max_frames.value_or(segment.max_frames));
   });
 }
 
-void Engine::close(Channel& channel) {
+void Engine::close(Channel& channel, std::exception_ptr failure) {
   update([&] {
     channel.closed = true;
+    if (!channel.failure) channel.failure = std::move(failure);
     settle(channel);
   });
 }
@@ -113,6 +119,11 @@ void Engine::wake_at(Channel& channel, double time) {
 Dumps Engine::dumps(const Channel& channel) {
   const std::scoped_lock lock(mutex_);
   return channel.dumps;
+}
+
+int Engine::max_positions(int model) {
+  const std::scoped_lock lock(mutex_);
+  return models_[model].max_positions;
 }
 
 Load Engine::load() {

@@ -24,16 +24,17 @@ class NumberPool {
 // The pages that hold the keys and values of recent prompt headers, for one model.
 class PrefixCache {
  public:
-  static constexpr int max_pages = 32;
+  static constexpr int max_pages = 64;
 
   // None if the header is not here. They stay the cache's, to be copied.
-  std::span<const int> find(std::span<const PromptRow> header);
+  std::span<const int> find(const Prompt& prompt);
   // Takes the pages of an utterance that is over, and gives all but those that it keeps back to the pool.
-  void keep(std::span<const PromptRow> header, std::span<const int> pages, NumberPool& pool);
+  void keep(const Prompt& prompt, std::span<const int> pages, NumberPool& pool);
 
  private:
   struct Entry {
     std::vector<PromptRow> header;
+    std::shared_ptr<const Cloning> cloning;
     std::vector<int> pages;
   };
 

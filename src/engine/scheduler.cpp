@@ -24,6 +24,7 @@ constexpr double unheard_share = 0.15;
 
 // Chunks start at one frame and grow with what the reader already has.
 bool chunk_is_due(const Demand& demand, double now) {
+  if (demand.priming) return true;
   if (!demand.next || demand.undecoded >= max_chunk_frames || demand.audience == Audience::Waiting) return true;
   if (demand.audience == Audience::None) return demand.undecoded >= demand.decoded;
   return 2 * demand.undecoded * demand.seconds_per_frame >= demand.time - now;
@@ -39,6 +40,7 @@ bool Scheduler::Need::operator<(const Need& other) const {
 void Scheduler::add_need(const Demand& demand, int index, Stage stage, double now) {
   Need need{.order = demand.time, .demand = index, .stage = stage, .heard = demand.audience != Audience::None};
   if (stage == Stage::Talker) need.rows = demand.talker_rows;
+  need.priming = stage == Stage::Codec && demand.priming;
   if (stage == Stage::Codec) need.rows = std::min(demand.undecoded, max_chunk_frames);
 
   const auto& seconds_to_audio = baselines_[demand.model].seconds_to_audio;
@@ -50,7 +52,8 @@ void Scheduler::add_need(const Demand& demand, int index, Stage stage, double no
     need.urgency = Urgency::FirstAudio;
     somebody_waits_ = true;
   } else {
-    const int frames_ahead = stage == Stage::Codec ? 0 : demand.undecoded + static_cast<int>(demand.predictor_busy);
+    const int frames_ahead =
+        stage == Stage::Codec || demand.priming ? 0 : demand.undecoded + static_cast<int>(demand.predictor_busy);
     const double deadline = demand.time + frames_ahead * demand.seconds_per_frame;
     need.order = deadline - seconds_to_audio[static_cast<int>(stage)];  // the latest start
     const double spare = need.order - now - foreign_step_share * seconds_to_audio.front();
@@ -77,7 +80,7 @@ std::optional<Scheduler::Need> Scheduler::find_anchor(FreeLanes lanes, double no
     if (!best || need < *best) best = need;
   };
   for (const Need& need : needs_) {
-    const bool background = need.stage == Stage::Codec && need.urgency >= Urgency::Due;
+    const bool background = need.stage == Stage::Codec && need.urgency >= Urgency::Due && !need.priming;
     consider(need.rows > 0 && (background ? lanes.background : lanes.urgent) ? anchor : blocked, need);
   }
   if (!anchor || !blocked || *anchor < *blocked) return anchor;
@@ -193,11 +196,12 @@ const Batch& Scheduler::choose(std::span<const Demand> demands, const Capacity& 
   std::erase_if(needs_, [&](const Need& need) {
     const int other = demands[need.demand].model;
     const bool shared = anchor.stage == Stage::Codec && capacity.codec_of(other) == capacity.codec_of(model);
+    if ((need.priming || anchor.priming) && need.demand != anchor.demand) return true;
     return need.stage != anchor.stage || need.rows == 0 || (other != model && !shared);
   });
   std::sort(needs_.begin(), needs_.end());
   batch_.stage = anchor.stage;
-  batch_.urgent = anchor.urgency < Urgency::Due;
+  batch_.urgent = anchor.urgency < Urgency::Due || anchor.priming;
   fill(model, capacity);
   return batch_;
 }

@@ -24,6 +24,7 @@ struct Demand {
   int undecoded = 0;          // frames that have their codes
   bool codec_busy = false;    // with earlier frames of its own
   bool predictor_busy = false;
+  bool priming = false;  // the undecoded frames are a reference's, which take steps of their own
   int decoded = 0;
 
   Audience audience = Audience::None;
@@ -64,6 +65,7 @@ class Scheduler {
     int demand = 0;
     Stage stage = Stage::Talker;
     bool heard = false;
+    bool priming = false;
     int rows = 1;                     // none for the codec while the predictor is still making its frame
     double spare_seconds = INFINITY;  // before its listener is about to run dry
 

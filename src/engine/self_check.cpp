@@ -59,7 +59,7 @@ Codes speak(const ModelConfig& config, const CheckedModel& model, std::span<cons
     if (frame == 0) {
       rows.starts = true;
       rows.rows = self_check_rows;
-      add_prompt_rows(talker, make_check_prompt(config).rows, width);
+      add_prompt_rows(talker, make_check_prompt(config), 0, self_check_rows, width);
     } else {
       rows.position = self_check_rows + frame - 1;
       talker.text_ids = {config.text_ids.pad};
@@ -85,8 +85,10 @@ Dumps logits_of(const ModelConfig& config, const CheckedModel& model, const Code
 std::vector<float> decode(const ModelConfig& config, const CheckedModel& model) {
   const Codes codes = arbitrary_ids(3 * config.codes_per_frame, config.codebook_size);
   const auto split = codes.begin() + config.codes_per_frame;
-  Step first{.spans = {{.starts = true}}, .codes = {codes.begin(), split}};
-  Step second{.lane = Lane::Background, .spans = {{.position = 1, .rows = 2}}, .codes = {split, codes.end()}};
+  Step first{.spans = {{.slot = model.codec_slot, .starts = true}}, .codes = {codes.begin(), split}};
+  Step second{.lane = Lane::Background,
+              .spans = {{.slot = model.codec_slot, .position = 1, .rows = 2}},
+              .codes = {split, codes.end()}};
   run(model, Stage::Codec, first);
   run(model, Stage::Codec, second);
   first.values.insert(first.values.end(), second.values.begin(), second.values.end());

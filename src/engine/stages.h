@@ -20,6 +20,7 @@ struct EngineModel {
   double seconds_per_frame = 0;
   std::int32_t text_pad = 0;
   int max_positions = 0;  // no segment's prompt and frames exceed it
+  int vocoder_reach = 0;
 };
 
 // Points a step at a stage's program.
@@ -38,9 +39,21 @@ inline void begin_step(Step& step, const EngineModel& model, Stage stage) {
   step.page_copies.clear();
 }
 
-inline void add_prompt_rows(Step& step, std::span<const PromptRow> rows, int codes_per_frame) {
-  for (const PromptRow& row : rows) {
+inline void add_frames(Step& step, std::span<const std::int32_t> codes, std::size_t first, std::size_t frames,
+                       int codes_per_frame) {
+  codes = codes.subspan(first * codes_per_frame, frames * codes_per_frame);
+  step.codes.insert(step.codes.end(), codes.begin(), codes.end());
+}
+
+// For the step's last span.
+inline void add_prompt_rows(Step& step, const Prompt& prompt, int first, int rows, int codes_per_frame) {
+  for (const PromptRow& row : std::span(prompt.rows).subspan(first, rows)) {
     step.text_ids.push_back(row.text);
+    if (row.frame >= 0) {
+      add_frames(step, prompt.cloning->codes, row.frame, 1, codes_per_frame);
+      continue;
+    }
+    if (row.codec == given_code) step.spans.back().given = prompt.cloning->speaker_vector;
     step.codes.push_back(row.codec);
     step.codes.insert(step.codes.end(), codes_per_frame - 1, no_code);
   }

@@ -13,4 +13,9 @@ std::filesystem::path locate_model(const std::string& name, ModelFiles files,
   return fetch_snapshot(hub_settings_from_environment(), id, files, on_download);
 }
 
+bool is_on_disk(const std::string& name) {
+  std::error_code unreadable;
+  return std::filesystem::is_directory(name, unreadable) || has_snapshot(hub_settings_from_environment(), hub_id(name));
+}
+
 }  // namespace quaver

@@ -18,4 +18,7 @@ enum class ModelFiles {
 std::filesystem::path locate_model(const std::string& name, ModelFiles files,
                                    const std::function<void(const DownloadProgress&)>& on_download);
 
+// Whether locate_model would find all of it without a request.
+bool is_on_disk(const std::string& name);
+
 }  // namespace quaver

@@ -82,6 +82,11 @@ std::filesystem::path complete_snapshot(const HubSettings& settings, const std::
 
 }  // namespace
 
+bool has_snapshot(const HubSettings& settings, const std::string& id) {
+  const ModelCache cache(settings.cache, id);
+  return unsettled_files(cache, cache.main_commit(), ModelFiles::All).empty();
+}
+
 std::filesystem::path fetch_snapshot(const HubSettings& settings, const std::string& id, ModelFiles files,
                                      const OnDownload& on_download) {
   try {

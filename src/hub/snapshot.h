@@ -13,4 +13,6 @@ namespace quaver {
 std::filesystem::path fetch_snapshot(const HubSettings& settings, const std::string& id, ModelFiles files,
                                      const std::function<void(const DownloadProgress&)>& on_download);
 
+bool has_snapshot(const HubSettings& settings, const std::string& id);
+
 }  // namespace quaver

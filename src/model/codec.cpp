@@ -15,6 +15,7 @@ constexpr int pre_conv_taps = 3;
 constexpr int convnext_expansion = 4;
 constexpr float convnext_epsilon = 1e-6F;
 constexpr int unit_dilations[] = {1, 3, 9};
+constexpr const char* transformer_name = "decoder.pre_transformer";
 
 class CodecDescription {
  public:
@@ -34,6 +35,13 @@ class CodecDescription {
       x = upsample(concat("decoder.upsample.", i), x, config_.latent_strides[i]);
     }
     program_.finish(vocoder(x));
+
+    std::vector<Program>& programs = weights_.module().programs;
+    Program primer = programs.front();
+    primer.operations.erase(std::ranges::find(primer.operations, transformer_name, &Operation::name),
+                            primer.operations.end());
+    primer.result = {};
+    programs.push_back(std::move(primer));
   }
 
  private:
@@ -58,7 +66,7 @@ class CodecDescription {
   }
 
   BufferId transformer(BufferId x) {
-    const std::string name = "decoder.pre_transformer";
+    const std::string name = transformer_name;
     const TransformerConfig& shape = config_.transformer;
     x = program_.linear(name + ".input_proj",
                         from(x, fine_.biased(name + ".input_proj", shape.width, config_.latent_width)));
@@ -146,6 +154,20 @@ Module describe_codec(const CodecConfig& config, const TensorSet& file, Precisio
   Module module{.codes_per_frame = config.codebooks};
   CodecDescription(config, file, module, precision == Precision::F32, max_rows).describe();
   return module;
+}
+
+int vocoder_reach(const CodecConfig& config) {
+  constexpr double history = conv_taps - 1;
+  double steps_per_frame = 1;
+  double frames = 0;
+  for (const int stride : config.latent_strides) frames += history / (steps_per_frame *= stride);
+  frames += history / steps_per_frame;
+  for (const int stride : config.decoder_strides) {
+    frames += 1 / steps_per_frame;
+    steps_per_frame *= stride;
+    for (const int dilation : unit_dilations) frames += history * dilation / steps_per_frame;
+  }
+  return static_cast<int>(std::ceil(frames + history / steps_per_frame));
 }
 
 }  // namespace quaver

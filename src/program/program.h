@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,8 @@ struct Module {
   std::vector<State> states;
   std::vector<Cache> caches;
   std::vector<Program> programs;
+  // A back end may call it between pieces of loading, and must then bear being used for steps until it returns.
+  std::function<void()> pause;
 
   [[nodiscard]] std::vector<std::string> buffer_names() const;
 };

@@ -18,7 +18,8 @@ using Dumps = std::map<std::string, Dump>;
 
 // Values in Step::codes that are not codes.
 constexpr std::int32_t no_code = -1;
-constexpr std::int32_t slot_code = -2;  // whichever the slot drew last
+constexpr std::int32_t slot_code = -2;   // whichever the slot drew last
+constexpr std::int32_t given_code = -3;  // its embedding is Span::given
 
 struct Sampling {
   bool sample = false;
@@ -49,6 +50,11 @@ struct Span {
   Sampling sampling;
   std::span<const std::int32_t> forced;  // a frame's codes to take in place of drawing, or none
   Dumps* dumps = nullptr;                // its keys name the buffers to append
+
+  std::span<const float> given;
+  // These copy a slot's states and rings, and are for modules that draw no codes.
+  int restore_from = -1;  // first, in place of `starts`
+  int save_to = -1;       // afterwards
 
   SlotStatus status = SlotStatus::Running;  // on completion
 };

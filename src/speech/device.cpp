@@ -70,10 +70,6 @@ SynthesizerOptions settle_options(SynthesizerOptions options, Device device) {
   if (streams < 1 || streams > most_streams) {
     fail(ErrorCode::InvalidArgument, "the number of streams must be from 1 to ", most_streams, ", not ", streams);
   }
-  if (options.model.name.empty()) options.model.name = default_model(device, options.model.kind);
-  for (ModelSource& source : options.more_models) {
-    if (source.name.empty()) source.name = default_model(device, source.kind);
-  }
   return options;
 }
 

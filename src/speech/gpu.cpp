@@ -12,6 +12,7 @@
 #include "backend/cuda/limits.h"
 #include "core/disk_cache.h"
 #include "engine/pages.h"
+#include "engine/primers.h"
 
 namespace quaver {
 namespace {
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 // 41 s of prompt and speech. Long sentences borrow from short ones.
 constexpr int pages_per_stream = 32;
 // Enough for one live sentence at its longest.
-constexpr int least_pages = 200;
+constexpr int least_pages = 170 + PrefixCache::max_pages;
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -60,7 +61,7 @@ DeviceInfo describe_gpu() {
 
 std::unique_ptr<Backend> make_gpu_backend(int streams) {
   return std::make_unique<cuda::CudaBackend>(
-      cuda::CudaOptions{.slots = streams,
+      cuda::CudaOptions{.slots = spare_slot(streams) + 1,
                         .pages = std::max(least_pages, streams * pages_per_stream + PrefixCache::max_pages),
                         .least_pages = least_pages,
                         .kernels = chosen_kernels(),

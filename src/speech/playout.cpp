@@ -22,15 +22,24 @@ void move_to_end(std::vector<Element>& from, std::vector<Element>& to) {
 
 double Playout::held_seconds() const { return static_cast<double>(held_.samples.size()) / options_.shaper.output_rate; }
 
+void Playout::begin(int utterance, double now) {
+  utterance_ = utterance;
+  holding_ = true;
+  if (leads_.empty()) return;
+  auto [join, may_have_passed] = leads_.front();
+  leads_.pop_front();
+  if (options_.live && may_have_passed) join.pause_seconds -= std::clamp(now - dry_time_, 0.0, join.pause_seconds);
+  shaper_.begin(join, held_.samples);
+}
+
 void Playout::add(const Chunk& chunk, double now) {
   if (chunk.segment != utterance_) {
-    utterance_ = chunk.segment;
-    holding_ = true;
+    begin(chunk.segment, now);
     const auto position = static_cast<double>(released_samples_ + held_.samples.size());
     held_.starts.push_back({utterance_, position / options_.shaper.output_rate});
   } else if (options_.live && !holding_ && now > dry_time_) {
     holding_ = true;
-    if (!chunk.follows_stall) ++underruns_;
+    if (!chunk.follows_stall && shaper_.held_seconds() == 0) ++underruns_;
   }
   frames_left_ = chunk.frames_left;
   codes_ += chunk.codes.size();
@@ -67,6 +76,7 @@ std::optional<Audio> Playout::pass(const Output& output, double now) {
   };
   for (const Chunk& chunk : output.chunks) {
     if (chunk.ends_segment) {
+      if (chunk.segment != utterance_) begin(chunk.segment, now);
       shaper_.flush(held_.samples);
       let_go();
     } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "audio/shaper.h"
@@ -15,12 +16,20 @@ struct PlayoutOptions {
   double encoder_delay_seconds = 0;
 };
 
+// What comes before an utterance.
+struct Lead {
+  Join join;
+  bool may_have_passed = false;  // the time that a listener has waited for it counts toward its pause
+};
+
 // Turns the engine's chunks into a reader's audio. For a live stream it follows the listener's playback, and holds the
 // start of each utterance until the rest can follow without a gap.
 class Playout {
  public:
   explicit Playout(const PlayoutOptions& options) : options_(options), shaper_(options.shaper) {}
 
+  // For each segment in turn, before its first chunk is passed.
+  void expect(const Lead& lead) { leads_.push_back(lead); }
   // What may be given to the reader now.
   std::optional<Audio> pass(const Output& output, double now);
 
@@ -32,6 +41,7 @@ class Playout {
   [[nodiscard]] double slow_factor() const { return slow_factor_; }
 
  private:
+  void begin(int utterance, double now);
   void add(const Chunk& chunk, double now);
   [[nodiscard]] double held_seconds() const;
   [[nodiscard]] bool outlasts_the_wait(const Pace& pace, double now) const;
@@ -39,6 +49,7 @@ class Playout {
 
   PlayoutOptions options_;
   Shaper shaper_;
+  std::deque<Lead> leads_;
   Audio held_;
   bool holding_ = true;
   int utterance_ = -1;

@@ -27,6 +27,24 @@ Pause thinned(const Pause& pause) {
   };
 }
 
+// After a reference that stops abruptly, the model opens with the rest of its last sound.
+std::vector<float> with_closing_silence(std::span<const float> samples) {
+  constexpr std::ptrdiff_t wanted = reference_sample_rate / 2;
+  constexpr std::ptrdiff_t fade = reference_sample_rate / 200;
+  constexpr float quiet_share = 0.02F;
+  std::vector<float> closed(samples.begin(), samples.end());
+  float peak = 0;
+  for (const float sample : closed) peak = std::max(peak, std::abs(sample));
+  const auto quiet = std::find_if(closed.rbegin(), closed.rend(),
+                                  [&](float sample) { return std::abs(sample) > quiet_share * peak; }) -
+                     closed.rbegin();
+  if (quiet >= wanted) return closed;
+  for (std::ptrdiff_t i = 0; i < std::min(fade, std::ssize(closed)); ++i)
+    closed.rbegin()[i] *= static_cast<float>(i) / fade;
+  closed.resize(closed.size() + wanted - quiet);
+  return closed;
+}
+
 }  // namespace
 
 class ReferenceEncoder::Impl {
@@ -44,7 +62,8 @@ class ReferenceEncoder::Impl {
     return fingerprint_ = fmt::format("{:016x}", speaker_->network().fingerprint(codec().network().fingerprint(0)));
   }
 
-  ReferenceEncoding encode(std::span<const float> samples, bool with_vector, bool with_codes, const Pause& pause) {
+  ReferenceEncoding encode(std::span<const float> samples, bool with_vector, bool with_codes, bool raw,
+                           const Pause& pause) {
     if (samples.size() > std::size_t{max_encoded_seconds} * reference_sample_rate)
       fail(ErrorCode::InvalidArgument, "the recording is longer than ", max_encoded_seconds, " s");
     if (!std::ranges::all_of(samples, [](float sample) { return std::isfinite(sample); }))
@@ -56,7 +75,7 @@ class ReferenceEncoder::Impl {
       encoding.encoders = fingerprint();
       encoding.speaker_vector = speaker_->encode(samples, *backend_, pause);
     }
-    if (with_codes) encoding.codes = codec().encode(samples, *backend_, pause);
+    if (with_codes) encoding.codes = codec().encode(raw ? samples : with_closing_silence(samples), *backend_, pause);
     return encoding;
   }
 
@@ -86,12 +105,13 @@ ReferenceEncoder::~ReferenceEncoder() = default;
 
 const std::string& ReferenceEncoder::fingerprint() const { return impl_->fingerprint(); }
 
-ReferenceEncoding ReferenceEncoder::encode(std::span<const float> samples, bool with_codes, const Pause& pause) {
-  return impl_->encode(samples, true, with_codes, thinned(pause));
+ReferenceEncoding ReferenceEncoder::encode(std::span<const float> samples, bool with_codes, const Pause& pause,
+                                           bool raw) {
+  return impl_->encode(samples, true, with_codes, raw, thinned(pause));
 }
 
 std::vector<std::int32_t> ReferenceEncoder::codes(std::span<const float> samples) {
-  return impl_->encode(samples, false, true, [] {}).codes;
+  return impl_->encode(samples, false, true, /*raw=*/true, [] {}).codes;
 }
 
 std::vector<std::int32_t> encode_samples(const ModelSource& source, std::span<const float> samples, int threads) {

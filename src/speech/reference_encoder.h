@@ -22,8 +22,10 @@ class ReferenceEncoder {
   // Of a sample of every matrix in both encoders. This and encode() need a base model.
   [[nodiscard]] const std::string& fingerprint() const;
 
-  // `pause`, if there is one, is called after about every 20 ms of work, and may throw to abandon it.
-  ReferenceEncoding encode(std::span<const float> samples, bool with_codes, const std::function<void()>& pause);
+  // `pause`, if there is one, is called after about every 20 ms of work, and may throw to abandon it. Unless
+  // they are raw, the codes end in half a second of silence.
+  ReferenceEncoding encode(std::span<const float> samples, bool with_codes, const std::function<void()>& pause,
+                           bool raw = false);
   std::vector<std::int32_t> codes(std::span<const float> samples);
 
  private:

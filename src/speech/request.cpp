@@ -2,68 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <random>
 
-#include "core/fail.h"
 #include "quaver/synthesizer.h"
+#include "speech/require.h"
 #include "text/language.h"
 #include "text/unicode.h"
 
 namespace quaver {
 namespace {
-
-template <class... Parts>
-void require(bool condition, const Parts&... parts) {
-  if (!condition) fail(ErrorCode::InvalidArgument, parts...);
-}
-
-// A caller's name for something, fit for a message of one line.
-std::string shown(std::string_view name) {
-  constexpr std::size_t longest = 64;
-  std::string text(name.size() > longest ? "..." : name);
-  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
-  return concat(std::quoted(text));
-}
-
-template <class Map>
-std::string names_in(const Map& map) {
-  std::vector<std::string> names;
-  names.reserve(map.size());
-  for (const auto& entry : map) names.push_back(entry.first);
-  return join(names);
-}
-
-const Speaker* find_speaker(const Checkpoint& checkpoint, const std::string& voice) {
-  const ModelConfig& config = checkpoint.config;
-  require(config.type != "base", "a Base checkpoint speaks only from reference audio, which Quaver does not take; use ",
-          "a CustomVoice or VoiceDesign model");
-  std::string name = lower_case(trim_white_space(voice));
-  if (config.speakers.empty()) {
-    require(name.empty(), "this model has no preset voices, so it cannot speak as ", shown(voice),
-            "; describe a voice in the instruction");
-    return nullptr;
-  }
-  if (name.empty()) name = checkpoint.info.default_voice;
-  if (!config.speakers.contains(name)) std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '-'; }, '_');
-  const auto found = config.speakers.find(name);
-  require(found != config.speakers.end(), "unknown voice ", shown(voice), "; the voices are ",
-          names_in(config.speakers));
-  return &found->second;
-}
-
-std::optional<std::int32_t> find_language(const ModelConfig& config, const std::string& language,
-                                          const Speaker* speaker) {
-  std::string name = lower_case(trim_white_space(language));
-  const bool automatic = name.empty() || name == "auto";
-  if (!automatic && !config.languages.contains(name)) name = language_name(name);
-  require(automatic || config.languages.contains(name), "unknown language ", shown(language),
-          "; the languages are auto, ", names_in(config.languages));
-  if (speaker != nullptr && !speaker->dialect.empty() && (automatic || name == "chinese")) {
-    return config.dialects.at(speaker->dialect);
-  }
-  return automatic ? std::nullopt : std::optional(config.languages.at(name));
-}
 
 Sampling resolve_sampling(const char* owner, const SamplingOptions& options, const SamplingDefaults& defaults) {
   const Sampling sampling{.sample = options.sample.value_or(defaults.sample),
@@ -83,10 +30,11 @@ Sampling resolve_sampling(const char* owner, const SamplingOptions& options, con
 }
 
 ChannelOptions resolve_channel(const ModelConfig& config, const Request& request) {
-  ChannelOptions channel{.model = request.model.value_or(0),
-                         .talker = resolve_sampling("talker", request.talker, config.talker_sampling),
+  ChannelOptions channel{.talker = resolve_sampling("talker", request.talker, config.talker_sampling),
                          .predictor = resolve_sampling("code predictor", request.predictor, config.predictor_sampling),
                          .reads_all_text = !request.raw,
+                         .guarded = !request.raw && !request.ignore_eos,
+                         .buffered = request.buffered && !request.live,
                          .live = request.live,
                          .speed = request.speed,
                          .max_wait_seconds = request.max_wait_seconds,
@@ -114,21 +62,34 @@ std::uint64_t fresh_seed() {
 
 }  // namespace
 
-ResolvedRequest resolve(const Checkpoint& checkpoint, const Request& request) {
-  const Speaker* speaker = find_speaker(checkpoint, request.voice);
-  require(request.instruct.empty() || checkpoint.info.takes_instruct,
-          "this model takes no instruction; the 1.7B CustomVoice and VoiceDesign models do");
+std::string find_language(const ModelConfig& config, const std::string& language) {
+  std::string name = lower_case(trim_white_space(language));
+  if (name.empty() || name == "auto") return {};
+  if (!config.languages.contains(name)) name = language_name(name);
+  require(config.languages.contains(name), "unknown language ", shown(language), "; the languages are auto, ",
+          names_in(config.languages));
+  return name;
+}
+
+ResolvedRequest resolve(Roster& roster, const Request& request, const std::string& default_language) {
+  const Role role = roster.cast(request);
+  const Checkpoint& checkpoint = role.model->checkpoint;
+  std::string language = find_language(checkpoint.config, request.language);
+  if (language.empty() && role.reference) language = find_language(checkpoint.config, role.reference->language);
+  if (language.empty()) language = find_language(checkpoint.config, default_language);
   const int sample_rate = request.sample_rate == 0 ? checkpoint.info.sample_rate : request.sample_rate;
   require(sample_rate >= 8000 && sample_rate <= 48000, "the sample rate must be from 8000 to 48000, not ", sample_rate);
-  return {.header = {.language = find_language(checkpoint.config, request.language, speaker),
-                     .speaker = speaker != nullptr ? std::optional(speaker->id) : std::nullopt},
+  return {.role = role,
+          .language = language,
           .channel = resolve_channel(checkpoint.config, request),
           .seed = request.seed ? *request.seed : fresh_seed(),
           .sample_rate = sample_rate};
 }
 
-void check_request(const ModelSource& source, const Request& request, const std::filesystem::path& /*voices_dir*/) {
-  resolve(Checkpoint(source, ModelFiles::Metadata), request);
+void check_request(const ModelSource& source, const Request& request, const std::filesystem::path& voices_dir) {
+  Roster roster({.model = source, .voices_dir = voices_dir}, ModelFiles::Metadata);
+  const Role role = resolve(roster, request, {}).role;
+  if (role.reference && !role.reference->samples.empty()) check_reference(*role.reference);
 }
 
 }  // namespace quaver

@@ -1,21 +1,26 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "engine/channel.h"
-#include "speech/checkpoint.h"
+#include "speech/roster.h"
 
 namespace quaver {
 
 // A request in a checkpoint's terms.
 struct ResolvedRequest {
-  PromptHeader header;  // but for the parts that need the tokenizer
+  Role role;
+  std::string language;  // a key of ModelConfig::languages; empty if the text has to tell
   ChannelOptions channel;
   std::uint64_t seed = 0;
   int sample_rate = 0;
 };
 
-// Throws InvalidArgument for anything that the checkpoint cannot honour.
-ResolvedRequest resolve(const Checkpoint& checkpoint, const Request& request);
+// Throws InvalidArgument for anything that the checkpoints cannot honour.
+ResolvedRequest resolve(Roster& roster, const Request& request, const std::string& default_language);
+
+// The model's name for a language, or nothing for "auto". Throws InvalidArgument if it has no such language.
+std::string find_language(const ModelConfig& config, const std::string& language);
 
 }  // namespace quaver

@@ -1,149 +1,191 @@
 #include "speech/script.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
-#include "core/fail.h"
 #include "core/random.h"
-#include "text/unicode.h"
+#include "speech/prompter.h"
+#include "speech/require.h"
 
 namespace quaver {
 namespace {
 
-constexpr int passage_characters = 300;
 constexpr double sentence_pause_seconds = 0.3;
-constexpr int role_ids = 3;  // the official code cuts the assistant's turn here, whatever the text starts with
+// Enough to keep a batch full behind a long first segment. Their audio may have to be held, at up to 3 MB each.
+constexpr int most_segments_ahead = 32;
+constexpr int most_voices = 64;
+constexpr int found_voice_frames = 38;  // 3 s
 
-// Three times the length of ordinary speech, and 6 s more: only an utterance that has run away gets this far.
-int runaway_frames(int tokens) { return 12 * tokens + 75; }
-// Reserved for a sentence whose length is not known yet.
-constexpr int live_sentence_frames = 2000;
+template <class Element>
+void append(std::vector<Element>& to, const std::vector<Element>& from) {
+  to.insert(to.end(), from.begin(), from.end());
+}
 
 }  // namespace
 
-Script::Script(const ModelConfig& config, const Tokenizer& tokenizer, const Request& request,
-               const ResolvedRequest& resolved, Engine& engine, Channel& channel)
-    : config_(config),
-      tokenizer_(tokenizer),
-      engine_(engine),
-      channel_(channel),
-      header_(resolved.header),
-      layout_(request.layout),
-      raw_(request.raw),
-      ignore_eos_(request.ignore_eos),
-      max_frames_(request.max_frames),
-      seed_(resolved.seed) {
-  if (request.instruct.empty()) return;
-  std::vector<std::int32_t>& ids = header_.instruct;
-  ids = tokenizer.encode("user\n" + request.instruct);
-  ids.insert(ids.begin(), config.text_ids.im_start);
-  ids.push_back(config.text_ids.im_end);
-  for (const std::int32_t id : tokenizer.encode("\n")) ids.push_back(id);
+Script::Script(Runtime& runtime, Request request, const ResolvedRequest& resolved,
+               const std::shared_ptr<Channel>& channel)
+    : runtime_(runtime),
+      engine_(runtime.engine()),
+      channel_(*channel),
+      request_(std::move(request)),
+      seed_(resolved.seed),
+      wake_(std::make_shared<Preparer::Wake>([&engine = engine_, channel] { engine.wake_at(*channel, 0); })),
+      lines_(request_, resolved.language) {
+  if (resolved.role.model != nullptr) add_part("", resolved.role);
 }
 
-int Script::frame_cap(bool complete) const {
-  const int asked = max_frames_.value_or(config_.max_frames);
-  return raw_ || ignore_eos_ ? asked
-                             : std::min(asked, complete ? runaway_frames(segment_tokens_) : live_sentence_frames);
+Script::Part& Script::add_part(const std::string& voice, const Role& role) {
+  require(parts_.size() < most_voices, "one text may have at most ", most_voices, " voices");
+  Part part{role, runtime_.preparer().start(role, request_.raw, wake_), static_cast<int>(parts_.size())};
+  return parts_.emplace(voice, std::move(part)).first->second;
 }
 
-Segment Script::make_segment(std::string_view text, Layout layout, bool complete) {
-  std::vector<std::int32_t> ids = tokenizer_.encode(concat("assistant\n", text));
-  ids.insert(ids.begin(), config_.text_ids.im_start);
-  if (ids.size() <= role_ids) fail(ErrorCode::InvalidArgument, "the text is empty");
-  header_.role.assign(ids.begin(), ids.begin() + role_ids);
-  segment_tokens_ = static_cast<int>(ids.size()) - role_ids;
-  tokens_ += segment_tokens_;
+Script::Part& Script::part_of(const std::string& voice) {
+  if (const auto found = parts_.find(voice); found != parts_.end()) return found->second;
+  // The instruction is for the request's own voice.
+  return add_part(voice, runtime_.roster().cast({.model = request_.model, .voice = voice}));
+}
 
-  Segment segment{.prompt = make_prompt(config_, header_, std::span(ids).subspan(role_ids), layout, complete),
-                  .text_complete = complete,
-                  .max_frames = frame_cap(complete),
-                  .seed = segments_ == 0 ? seed_ : random_bits(seed_, segments_)};
-  const int positions = engine_.max_positions(channel_.options.model);
-  const auto room = positions - std::ssize(segment.prompt.rows);
-  if (room <= std::ssize(segment.prompt.queue) || (ignore_eos_ && room < segment.max_frames)) {
-    fail(ErrorCode::InvalidArgument, "the instruction, text and frames of one utterance exceed the ",
-         positions < config_.max_positions ? "device's " : "model's ", positions, " positions");
+bool Script::finds_its_voice(const Part& part) const {
+  return part.role.model->kind == ModelKind::VoiceDesign && !part.role.reference && channel_.options.guarded;
+}
+
+void Script::note(const Chunk& chunk) {
+  if (chunk.ends_segment) ++ended_segments_;
+  if (chunk.segment != audition_) return;
+  append(auditioned_.codes, chunk.codes);
+  if (!chunk.ends_segment) return;
+  if (!chunk.faulty) {
+    append(found_.text, auditioned_.text);
+    append(found_.codes, auditioned_.codes);
+    found_voice_ = std::make_shared<const Cloning>(found_);
   }
-  segment.max_frames = std::min(segment.max_frames, static_cast<int>(room));
+  audition_.reset();
+}
+
+void Script::add(Segment segment, const Line& line, int voice) {
+  segment.seed = segments_ == 0 ? seed_ : random_bits(seed_, segments_);
   ++segments_;
-  return segment;
+  tokens_ += segment_tokens_ = segment.tokens;
+  leads_.push_back({{line.pause_seconds, line.exact_pause, voice}, /*may_have_passed=*/line.live && !line.exact_pause});
+  engine_.add_segment(channel_, std::move(segment));
 }
 
-bool Script::add_segment(std::string_view text, Layout layout, bool complete) {
-  if (trim_white_space(text).empty()) return false;
-  // Given only punctuation, the model laughs or invents words.
-  if (!raw_ && !has_letter_or_digit(text)) {
-    skipped_text_ = true;
-    return false;
+bool Script::start(Line& line) {
+  if (segments_ - ended_segments_ >= most_segments_ahead) return false;
+  if (line.spoken.empty()) {
+    add({}, line, 0);
+    return true;
   }
-  engine_.add_segment(channel_, make_segment(text, layout, complete));
+  Part& part = part_of(line.voice);
+  if (part.prepared.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
+  const bool finding = finds_its_voice(part);
+  if (finding && audition_) return false;
+  const std::shared_ptr<const Cloning>& prepared = part.prepared.get().cloning;
+  const std::shared_ptr<const Cloning>& cloning = finding ? found_voice_ : prepared;
+  // The reference's frames would need about as many tokens of live text before the first sound.
+  const bool in_context = cloning && !cloning->codes.empty();
+  if (in_context && !line.complete) return false;
+
+  if (!std::exchange(part.has_spoken, true)) part.role.speaker = speaker_for(part.role, line.language);
+  const Model& model = *part.role.model;
+  const Cue cue{.model = model,
+                .speaker = part.role.speaker,
+                .cloning = cloning,
+                .language = line.language,
+                .instruct = line.voice.empty() ? std::string_view(request_.instruct) : "",
+                .text = line.spoken,
+                .layout = line.live && !in_context ? Layout::Streaming : request_.layout,
+                .complete = line.complete};
+  Segment segment = make_segment(cue, request_, engine_.max_positions(model.index));
+  if (finding &&
+      std::ssize(found_.codes) < std::ptrdiff_t{found_voice_frames} * model.checkpoint.config.codes_per_frame) {
+    audition_ = segments_;
+    auditioned_ = {.text = text_ids(model, line.spoken)};
+  }
+  add(std::move(segment), line, part.number);
+  line.spoken.clear();
+  speaking_ = &model;
   return true;
 }
 
-void Script::speak(std::string_view text) {
-  if (raw_ || ignore_eos_) {
-    add_segment(raw_ ? text : trim_white_space(text), layout_, true);
-  } else {
-    for (const std::string& passage : split_passages(text, passage_characters)) add_segment(passage, layout_, true);
-  }
-  finish();
+void Script::go_on(Line& line) {
+  if (line.spoken.empty() && !line.complete) return;
+  const ModelConfig& config = speaking_->checkpoint.config;
+  std::vector<std::int32_t> ids = speaking_->tokenizer->encode(std::exchange(line.spoken, {}));
+  segment_tokens_ += static_cast<int>(ids.size());
+  tokens_ += static_cast<int>(ids.size());
+  if (audition_ == segments_ - 1) append(auditioned_.text, ids);
+  if (line.complete) ids.push_back(config.text_ids.eos);
+  engine_.add_text(channel_, ids,
+                   line.complete ? std::optional(frame_cap(request_, config, segment_tokens_)) : std::nullopt);
 }
 
-void Script::feed(const std::vector<SentenceSplitter::Piece>& pieces) {
-  for (const auto& [text, ends_sentence] : pieces) {
-    if (in_sentence_) {
-      std::vector<std::int32_t> ids = tokenizer_.encode(text);
-      segment_tokens_ += static_cast<int>(ids.size());
-      tokens_ += static_cast<int>(ids.size());
-      if (ends_sentence) ids.push_back(config_.text_ids.eos);
-      engine_.add_text(channel_, ids, ends_sentence ? std::optional(frame_cap(true)) : std::nullopt);
-    } else {
-      std::string start = std::exchange(waiting_text_, {}) + text;
-      in_sentence_ = add_segment(start, Layout::Streaming, ends_sentence);
-      if (!in_sentence_ && !ends_sentence) waiting_text_ = std::move(start);
+void Script::advance() {
+  if (closed_) return;
+  while (Line* line = lines_.front()) {
+    if (speaking_ != nullptr) {
+      go_on(*line);
+    } else if (!start(*line)) {
+      return;
     }
-    if (ends_sentence) in_sentence_ = false;
+    if (!line->complete) return;
+    speaking_ = nullptr;
+    lines_.pop();
   }
+  closed_ = lines_.finished();
+  if (closed_) engine_.close(channel_);
+}
+
+void Script::speak(std::string_view text) {
+  for (const std::string& voice : lines_.take_all(text)) part_of(voice);
+  advance();
+}
+
+// Ends the sentence if the text has rested long enough at closing punctuation.
+void Script::check_pause() {
+  if (!pause_end_ || engine_.now() < *pause_end_) return;
+  pause_end_.reset();
+  lines_.flush();
 }
 
 void Script::write(std::string_view text) {
-  if (finished_) fail(ErrorCode::InvalidArgument, "text was written to a stream that is finished");
-  if (raw_) {
-    waiting_text_ += text;
-    return;
-  }
   check_pause();
-  if (text.empty()) return;  // the pause goes on
-  if (!splitter_) splitter_.emplace();
-  feed(splitter_->write(text));
-  pause_end_.reset();
-  if (splitter_->at_closing_punctuation()) {
-    pause_end_ = engine_.now() + sentence_pause_seconds;
-    engine_.wake_at(channel_, *pause_end_);
+  lines_.write(text);
+  if (!text.empty()) {  // or else the pause goes on
+    pause_end_.reset();
+    if (lines_.at_closing_punctuation())
+      engine_.wake_at(channel_, pause_end_.emplace(engine_.now() + sentence_pause_seconds));
   }
+  advance();
 }
 
 void Script::flush() {
   pause_end_.reset();
-  if (splitter_) feed(splitter_->flush());
-  if (raw_) add_segment(waiting_text_, Layout::Streaming, true);
-  waiting_text_.clear();
+  lines_.flush();
+  advance();
 }
 
 void Script::finish() {
-  if (finished_) return;
-  flush();
-  if (segments_ == 0) {
-    fail(ErrorCode::InvalidArgument,
-         skipped_text_ ? "the text has nothing to say: it has no letter or digit" : "the text is empty");
-  }
-  finished_ = true;
-  engine_.close(channel_);
+  pause_end_.reset();
+  lines_.finish();
+  advance();
 }
 
-void Script::check_pause() {
-  if (pause_end_ && engine_.now() >= *pause_end_) flush();
+std::vector<Lead> Script::follow(const Output& output) {
+  for (const Chunk& chunk : output.chunks) note(chunk);
+  try {
+    check_pause();
+    if (!output.stop_reason) advance();
+  } catch (...) {
+    // A segment that is waiting for its text would never end.
+    if (speaking_ != nullptr) throw;
+    closed_ = true;
+    engine_.close(channel_, std::current_exception());
+  }
+  return std::exchange(leads_, {});
 }
 
 }  // namespace quaver

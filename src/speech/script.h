@@ -1,22 +1,22 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/engine.h"
-#include "speech/request.h"
-#include "text/sentences.h"
-#include "text/tokenizer.h"
+#include "speech/lines.h"
+#include "speech/playout.h"
+#include "speech/runtime.h"
 
 namespace quaver {
 
-// Turns one stream's text into segments of its channel.
+// Turns one stream's text into segments of its channel: each once its voice is prepared, and only a bounded number
+// ahead of the reader.
 class Script {
  public:
-  Script(const ModelConfig& config, const Tokenizer& tokenizer, const Request& request, const ResolvedRequest& resolved,
-         Engine& engine, Channel& channel);
+  Script(Runtime& runtime, Request request, const ResolvedRequest& resolved, const std::shared_ptr<Channel>& channel);
 
   // All the text at once.
   void speak(std::string_view text);
@@ -25,38 +25,57 @@ class Script {
   void write(std::string_view text);
   void flush();
   void finish();
-  // Ends the sentence if the text has rested long enough at closing punctuation.
-  void check_pause();
+
+  // For the reader, with all that it takes from the channel, and whenever it is woken. Returns what comes before each
+  // segment that was added since the last call. A failure goes to the channel, behind the audio that it has.
+  std::vector<Lead> follow(const Output& output);
 
   [[nodiscard]] int tokens() const { return tokens_; }
 
  private:
-  Segment make_segment(std::string_view text, Layout layout, bool complete);
-  [[nodiscard]] int frame_cap(bool complete) const;
-  // False, and nothing is added, if the text has nothing to say.
-  bool add_segment(std::string_view text, Layout layout, bool complete);
-  void feed(const std::vector<SentenceSplitter::Piece>& pieces);
+  struct Part {
+    Role role;
+    std::shared_future<Prepared> prepared;
+    int number = 0;
+    bool has_spoken = false;
+  };
 
-  const ModelConfig& config_;
-  const Tokenizer& tokenizer_;
+  Part& add_part(const std::string& voice, const Role& role);
+  Part& part_of(const std::string& voice);
+  // A description gives a new person each time, so its first speech becomes the reference for the rest.
+  [[nodiscard]] bool finds_its_voice(const Part& part) const;
+  void note(const Chunk& chunk);
+  // False if the line has to wait.
+  bool start(Line& line);
+  void add(Segment segment, const Line& line, int voice);
+  void go_on(Line& line);
+  void check_pause();
+  void advance();
+
+  Runtime& runtime_;
   Engine& engine_;
   Channel& channel_;
-  PromptHeader header_;
-  Layout layout_;
-  bool raw_;
-  bool ignore_eos_;
-  std::optional<int> max_frames_;
+  const Request request_;
   std::uint64_t seed_;
+  std::shared_ptr<Preparer::Wake> wake_;
 
-  std::optional<SentenceSplitter> splitter_;  // made for the first live text
-  std::string waiting_text_;  // for a flush if it is raw, or else for its sentence's first letter or digit
-  bool skipped_text_ = false;
-  bool in_sentence_ = false;
-  bool finished_ = false;
+  Lines lines_;
   std::optional<double> pause_end_;
+  std::map<std::string, Part> parts_;  // by the name in the text; the request's own has none
+  const Model* speaking_ = nullptr;    // has been given the start of the first line
+  std::vector<Lead> leads_;
+  bool closed_ = false;
+
   int segments_ = 0;
+  int ended_segments_ = 0;
   int segment_tokens_ = 0;
   int tokens_ = 0;
+
+  // Of a voice that is being found: the segment under way, its text and codes, and all that was said well before it.
+  std::optional<int> audition_;
+  Cloning auditioned_;
+  Cloning found_;
+  std::shared_ptr<const Cloning> found_voice_;  // a copy of that, if there is any
 };
 
 }  // namespace quaver

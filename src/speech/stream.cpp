@@ -5,11 +5,15 @@
 namespace quaver {
 namespace {
 
+// Silence that is held back, in case it is a tail, drains a listener's buffer.
+constexpr double live_silence_seconds = 1;
+
 PlayoutOptions playout_options(const ModelInfo& info, const Request& request, int sample_rate) {
   return {.shaper = {.input_rate = info.sample_rate,
                      .output_rate = sample_rate,
                      .speed = request.speed,
-                     .trim_silence = request.trim_silence && !request.raw},
+                     .trim_silence = request.trim_silence && !request.raw,
+                     .passing_silence_seconds = request.live ? live_silence_seconds : 0},
           .seconds_per_frame = 1.0 * info.samples_per_frame / info.sample_rate,
           .live = request.live,
           .encoder_delay_seconds = request.encoder_delay_seconds};
@@ -27,15 +31,14 @@ Stream::Impl::Impl(std::shared_ptr<Runtime> runtime, const Request& request, con
       open_{runtime_->engine(), runtime_->engine().open(resolved.channel)},
       seed_(resolved.seed),
       sample_rate_(resolved.sample_rate),
-      codes_per_frame_(runtime_->infos()[request.model.value_or(0)].codes_per_frame),
-      script_(runtime_->checkpoint(request.model.value_or(0)).config, runtime_->tokenizer(request.model.value_or(0)),
-              request, resolved, open_.engine, *open_.channel),
-      playout_(playout_options(runtime_->infos()[request.model.value_or(0)], request, sample_rate_)) {
+      codes_per_frame_(runtime_->infos().front().codes_per_frame),
+      script_(*runtime_, request, resolved, open_.channel),
+      playout_(playout_options(runtime_->infos().front(), request, sample_rate_)) {
   set_wake(nullptr);
 }
 
-void Stream::Impl::decode(std::span<const std::int32_t> codes) {
-  open_.engine.add_segment(*open_.channel, {.codes = {codes.begin(), codes.end()}});
+void Stream::Impl::run(Segment segment) {
+  open_.engine.add_segment(*open_.channel, std::move(segment));
   open_.engine.close(*open_.channel);
 }
 
@@ -52,13 +55,13 @@ std::optional<StopReason> Stream::Impl::stop_reason() const {
 }
 
 std::optional<Audio> Stream::Impl::take_audio() {
-  {
-    const std::scoped_lock writing(writing_);
-    script_.check_pause();
-  }
   std::optional<Audio> audio;
   Output last;
   open_.engine.take(*open_.channel, [&](const Output& output) {
+    {
+      const std::scoped_lock writing(writing_);
+      for (const Lead& lead : script_.follow(output)) playout_.expect(lead);
+    }
     const double now = open_.engine.now();
     audio = playout_.pass(output, now);
     last = {.stop_reason = output.stop_reason, .failure = output.failure};

@@ -19,7 +19,7 @@ class Stream::Impl {
 
   // Before the stream is handed out, each gives it all that it will have.
   void speak(std::string_view text) { script_.speak(text); }
-  void decode(std::span<const std::int32_t> codes);
+  void run(Segment segment);
 
  private:
   friend class Stream;

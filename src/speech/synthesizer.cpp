@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "speech/device.h"
 #include "speech/gpu.h"
+#include "speech/prompter.h"
 #include "speech/stream_impl.h"
 
 namespace quaver {
@@ -29,10 +30,7 @@ class Synthesizer::Impl {
   }
 
   [[nodiscard]] std::unique_ptr<Stream::Impl> open(const Request& request) const {
-    if (request.model.value_or(0) < 0 || request.model.value_or(0) >= std::ssize(runtime->infos())) {
-      fail(ErrorCode::InvalidArgument, "there is no model number ", request.model.value_or(0));
-    }
-    return open(request, resolve(runtime->checkpoint(request.model.value_or(0)), request));
+    return open(request, runtime->resolve(request));
   }
 
   const std::shared_ptr<Runtime> runtime;
@@ -85,20 +83,41 @@ Stream Synthesizer::speak(std::string_view text, const Request& request) const {
 }
 
 Stream Synthesizer::decode(std::span<const std::int32_t> codes, const std::vector<std::string>& dump) const {
-  const CodecConfig& codec = impl_->runtime->checkpoint(0).codec;
-  if (codes.empty() || codes.size() % codec.codebooks != 0) {
-    fail(ErrorCode::InvalidArgument, "expected whole frames of ", codec.codebooks, " codes, got ", codes.size(),
-         " codes");
-  }
-  const auto bad =
-      std::ranges::find_if(codes, [&](std::int32_t code) { return code < 0 || code >= codec.codebook_size; });
-  if (bad != codes.end()) {
-    fail(ErrorCode::InvalidArgument, "frame ", (bad - codes.begin()) / codec.codebooks, " has the code ", *bad,
-         "; codes run from 0 to ", codec.codebook_size - 1);
-  }
+  const CodecConfig& codec = impl_->runtime->roster().listed().front().checkpoint.codec;
+  check_codes(codec, codes);
   auto stream = impl_->open({.raw = true, .dump = dump}, {.channel = {.dump = dump}, .sample_rate = codec.sample_rate});
-  stream->decode(codes);
+  stream->run({.codes = {codes.begin(), codes.end()}});
   return Stream(std::move(stream));
+}
+
+std::shared_ptr<const Reference> Synthesizer::prepare(const Request& request) const {
+  Runtime& runtime = *impl_->runtime;
+  const ResolvedRequest resolved = runtime.resolve(request);
+  const Role& role = resolved.role;
+  const auto waiting = std::make_shared<Preparer::Wake>([] {});
+  const Prepared prepared = runtime.preparer().start(role, request.raw, waiting).get();
+
+  // One frame after the header alone fills both caches.
+  std::string language = resolved.language;
+  if (language.empty() && role.reference) {
+    language = PassageReader(role.reference->text, {}, {}, 0).next().value_or(Passage()).language;
+  }
+  const Request warming{.max_frames = 1, .ignore_eos = true};
+  Segment segment = make_segment(
+      {*role.model, speaker_for(role, language), prepared.cloning, language, request.instruct, "a", request.layout},
+      warming, runtime.engine().max_positions(role.model->index));
+  segment.prompt.rows.resize(segment.prompt.header_rows + 1);
+  auto stream = impl_->open(warming, {.channel = {.talker = {.may_end = false}}, .sample_rate = resolved.sample_rate});
+  stream->run(std::move(segment));
+  for (Stream warm(std::move(stream)); warm.read();) {
+  }
+
+  const ReferenceEncoding& encoding = prepared.encoding;
+  if (!role.reference || encoding.encoders.empty() || request.raw) return role.reference;
+  auto encoded = std::make_shared<Reference>(*role.reference);
+  std::erase_if(encoded->encodings, [&](const ReferenceEncoding& each) { return each.encoders == encoding.encoders; });
+  encoded->encodings.push_back(encoding);
+  return encoded;
 }
 
 const std::vector<ModelInfo>& Synthesizer::models() const { return impl_->runtime->infos(); }

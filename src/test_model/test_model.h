@@ -17,7 +17,8 @@ enum class Ending {
   Never,
   // Code 0 is echo_code() of the token on the text track, sampled or greedy. The end of the text, and the padding after
   // it, give the end token as soon as it is allowed. So n tokens make max(n, 2) frames in the streaming layout, and any
-  // text makes two in the whole-text layout. The echo drowns the code predictor's spike.
+  // text makes two in the whole-text layout, which is an early end unless it is raw or has under five tokens. The echo
+  // drowns the code predictor's spike.
   Echo,
 };
 

@@ -272,6 +272,7 @@ class ReferenceBackend::Pass {
         term.index == EmbedSum::text ? step_.text_ids[row] : step_.codes[row * module_.codes_per_frame + term.index];
     if (id == slot_code) id = slot_.codes[term.index];
     if (id == no_code) return {};
+    if (id == given_code) return {span_.given.begin(), span_.given.end()};
     const Table& table = module_.tables[term.table.index];
     Row values(table.tensor.shape[1]);
     table.tensor.read(id * std::ssize(values), values);
@@ -363,11 +364,13 @@ Step& ReferenceBackend::wait() {
       slot = {.codes = std::vector(loaded.module.codes_per_frame, no_code)};
       for (const State& state : loaded.module.states) slot.states.emplace_back(state.size);
     }
+    if (span.restore_from >= 0) slot = loaded.slots[span.restore_from];
     if (program.result) {
       const Buffer& result = program.buffer(program.result);
       step.values.resize(std::size_t{1} * (rows + span.rows) * result.steps * result.width);
     }
     if (slot.status == SlotStatus::Running) Pass(loaded, step, span, rows, rounding_).run();
+    if (span.save_to >= 0) loaded.slots[span.save_to] = slot;
     rows += span.rows;
     span.status = slot.status;
     step.drawn.insert(step.drawn.end(), slot.codes.begin(), slot.codes.end());

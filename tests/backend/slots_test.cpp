@@ -75,6 +75,37 @@ TEST_P(Slots, StartAfreshAndKeepModulesApart) {
   EXPECT_TRUE(same_bytes(next.values, second));
 }
 
+TEST_P(Slots, GoOnFromACopyOfAnother) {
+  Draft draft;
+  describe_network(draft, Arithmetic::Float32, /*ring=*/true);
+  const ModuleId module = backend->load(draft.module);
+  const auto values = [&](const Span& span, Codes ids) {
+    return complete(*backend, {.module = module, .program = {0}, .spans = {span}, .text_ids = std::move(ids)}).values;
+  };
+  values({.slot = 0, .starts = true, .rows = 3, .save_to = 3}, {1, 2, 3});
+  const Row expected = values({.slot = 0, .position = 3, .rows = 2}, {4, 5});
+  for (const int slot : {0, 1}) {
+    EXPECT_TRUE(same_bytes(values({.slot = slot, .position = 3, .rows = 2, .restore_from = 3}, {4, 5}), expected));
+  }
+}
+
+TEST_P(Slots, TakeAGivenEmbedding) {
+  constexpr int width = 32;
+  Draft draft;
+  draft.module.codes_per_frame = 1;
+  const Row table = draft.values(width);
+  const Row first = draft.values(width);
+  const Row second = draft.values(width);
+  draft.program.finish(draft.program.embed_sum("sum", {.terms = {{draft.table(table, width), 0}}}));
+  const Step step{.module = backend->load(draft.module),
+                  .program = {0},
+                  .spans = {{.slot = 1, .starts = true, .rows = 2, .given = first}, {.starts = true, .given = second}},
+                  .codes = {0, given_code, given_code}};
+  Row expected = table;
+  for (const Row* row : {&first, &second}) expected.insert(expected.end(), row->begin(), row->end());
+  EXPECT_TRUE(same_bytes(complete(*backend, step).values, expected));
+}
+
 TEST_P(Slots, TakeWideRowsAndForgetLongHistories) {
   constexpr int width = 608;
   constexpr int taps = 30;

@@ -38,6 +38,7 @@ class Scheduling : public testing::Test {
  protected:
   Scheduling() {
     for (int model = 0; model < 2; ++model) {
+      capacity.add_model(0);
       for (const Stage stage : {Stage::Talker, Stage::Predictor, Stage::Codec}) {
         for (int rows = 1; rows <= 256; rows *= 2) capacity.record(model, stage, rows, 0.010 + 0.002 * rows);
       }
@@ -68,7 +69,7 @@ class Scheduling : public testing::Test {
   int anchor(const std::vector<Demand>& demands) { return choose(demands).entries.at(0).demand; }
 
   static constexpr double now = 100;
-  Capacity capacity{BatchLimits(64), {0, 0}};
+  Capacity capacity{BatchLimits(64)};
   Scheduler scheduler;
 };
 

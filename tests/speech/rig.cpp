@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/files.h"
-#include "model/voice_model.h"
 #include "speech/device.h"
 #include "test_model/test_model.h"
 
@@ -21,7 +20,7 @@ ModelSource test_model(const char* name, const TestModelOptions& options) {
 
 Stage stage_of(const Step& step) {
   if (!step.text_ids.empty()) return Stage::Talker;
-  return step.program == predictor_program ? Stage::Predictor : Stage::Codec;
+  return step.codes.front() == slot_code ? Stage::Predictor : Stage::Codec;
 }
 
 }  // namespace
@@ -29,6 +28,10 @@ Stage stage_of(const Step& step) {
 ModelSource endless_model() { return test_model("endless", {}); }
 ModelSource wide_model() { return test_model("wide", {.size = "tiny-wide"}); }
 ModelSource echo_model() { return test_model("echo", {.ending = Ending::Echo}); }
+ModelSource base_model() { return test_model("base", {.type = "base"}); }
+ModelSource design_model() {
+  return test_model("design", {.size = "tiny-wide", .type = "voice_design", .ending = Ending::Echo});
+}
 
 class Rig::Probe : public Backend {
  public:
@@ -75,6 +78,7 @@ class Rig::Probe : public Backend {
     Work& work = rig_.work_;
     work.deepest_queue = std::max(work.deepest_queue, static_cast<int>(queue_.size()));
     work.text_ids.insert(work.text_ids.end(), step.text_ids.begin(), step.text_ids.end());
+    if (stage_of(step) == Stage::Codec) work.codec_rows += step.rows();
     if (stage_of(step) != Stage::Predictor) return;
     work.largest_batch = std::max(work.largest_batch, static_cast<int>(step.spans.size()));
     for (const Span& span : step.spans) ++work.frames[span.sampling.seed];

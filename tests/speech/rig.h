@@ -23,6 +23,8 @@ constexpr int samples_per_frame = 1920;
 ModelSource endless_model();
 ModelSource wide_model();
 ModelSource echo_model();
+ModelSource base_model();
+ModelSource design_model();  // it echoes too
 
 struct Plant {
   int queue_depth = 1;
@@ -35,6 +37,7 @@ struct Work {
   int modules = 0;
   int largest_batch = 0;  // of the code predictor
   int deepest_queue = 0;
+  int codec_rows = 0;
   std::map<std::uint64_t, int> frames;  // by seed
   std::vector<std::int32_t> text_ids;
 };

@@ -151,7 +151,7 @@ TEST(Waiting, TooLongForASlotIsOverloaded) {
   Stream occupant = rig->open({.trim_silence = false});
   occupant.write("The ferry ");
   ASSERT_TRUE(occupant.read());
-  Stream patient = rig->speak("Hello.");
+  Stream patient = rig->speak("Hello.", {.layout = Layout::Streaming});
   expect_failure(hear(rig->speak("Hello.", {.max_wait_seconds = 0.01})), ErrorCode::Overloaded);
   occupant.finish();
   EXPECT_EQ(hear(occupant).stop_reason, StopReason::Finished);

@@ -119,11 +119,11 @@ TEST(LiveText, RawTextWaitsForAFlushAndARefusedFlushLosesNothing) {
 
 TEST(Text, WithNothingToSayNeverReachesTheModel) {
   Rig rig({.model = echo_model()});
-  const auto nothing_to_say = fails_with(ErrorCode::InvalidArgument, "no letter or digit");
-  for (const char* text : {"...", " ?! — 。", "🎉"}) {
-    EXPECT_THAT([&] { hear(rig->speak(text)); }, nothing_to_say) << text;
-    EXPECT_THAT([&] { hear(rig->speak(text, frames_of(2))); }, nothing_to_say) << text;
-    EXPECT_THAT([&] { say_live(rig, {text, " "}); }, nothing_to_say) << text;
+  for (const char* text : {"...", " ?! — 。"}) {
+    for (const Speech& speech : {hear(rig->speak(text)), say_live(rig, {text, " "})}) {
+      EXPECT_EQ(speech.stop_reason, StopReason::Finished) << text;
+      EXPECT_EQ(speech.samples, std::vector<float>(6000)) << text;
+    }
   }
   const auto empty = fails_with(ErrorCode::InvalidArgument, "the text is empty");
   EXPECT_THAT([&] { hear(rig->speak(" \n")); }, empty);
@@ -132,7 +132,10 @@ TEST(Text, WithNothingToSayNeverReachesTheModel) {
   EXPECT_TRUE(rig.work().text_ids.empty());
 
   EXPECT_EQ(hear(rig->speak("...", {.layout = Layout::Streaming, .raw = true})).first_codes(), echo_of({"..."}));
-  for (const char* text : {"42", "晴", "½"}) EXPECT_EQ(hear(rig->speak(text, echoed)).first_codes(), echo_of({text}));
+  Request as_written = echoed;
+  as_written.text.normalize = false;
+  for (const char* text : {"42", "晴", "½"})
+    EXPECT_EQ(hear(rig->speak(text, as_written)).first_codes(), echo_of({text}));
 }
 
 TEST(Text, OnlyThePartsWithNothingToSayAreSkipped) {
@@ -145,23 +148,66 @@ TEST(Text, OnlyThePartsWithNothingToSayAreSkipped) {
   for (const char* fragment : {", ", "at ", "dawn"}) stream.write(fragment);
   stream.finish();
   EXPECT_EQ(hear(stream).first_codes(), echo_of({"The ferry", ", at dawn"}));
-
-  // A whole-text prompt makes two frames, so they count the passages.
-  const Speech speech = hear(rig->speak("The ferry. " + std::string(900, '-') + " The dawn."));
-  EXPECT_EQ(speech.stop_reason, StopReason::Finished);
-  EXPECT_EQ(speech.frames(), 2 * 2);
 }
 
-TEST(Text, ALongTextIsSpokenInPassages) {
+TEST(Text, ALongTextIsABatchOfPassagesInOrder) {
   std::string text;
-  for (int i = 0; i < 30; ++i) text += "The ferry leaves at dawn. ";
-  const Speech speech = hear(Rig({.model = echo_model()})->speak(text, {.trim_silence = false, .sample_rate = 8000}));
-  EXPECT_EQ(speech.stop_reason, StopReason::Finished);
-  ASSERT_EQ(speech.starts.size(), 3);
-  for (int i = 0; i < 3; ++i) {
-    EXPECT_EQ(speech.starts[i].index, i);
-    EXPECT_NEAR(speech.starts[i].seconds, 2 * 0.08 * i, 1e-3);
+  for (const char* start : {"The ferry", "A warm coat", "Bread", "Dawn"}) {
+    text += start;
+    for (int i = 0; i < 20; ++i) text += i % 5 == 0 ? " leaves the" : " harbour";
+    text += ".\n\n";
   }
+  Rig serial({.model = echo_model(), .max_streams = 1});
+  const Speech expected = hear(serial->speak(text, echoed));
+  EXPECT_EQ(expected.stop_reason, StopReason::Finished);
+  ASSERT_EQ(expected.starts.size(), 4);
+  for (const bool buffered : {false, true}) {
+    Rig rig({.model = echo_model()});
+    Request request = echoed;
+    request.buffered = buffered;
+    EXPECT_TRUE(hear(rig->speak(text, request)).is_same_as(expected));
+    EXPECT_EQ(rig.work().largest_batch, 4);
+  }
+}
+
+TEST(Text, ALongTextLeavesRoomForOthersAndRunsOnlySoFarAheadOfItsReader) {
+  std::string text;
+  for (int i = 0; i < 100; ++i) text += "The ferry.<break time=\"1ms\"/>";
+  Rig rig({.model = echo_model(), .max_streams = 8});
+  Request request = echoed;
+  request.buffered = true;
+  Stream stream = rig->speak(text, request);
+  while (rig->load().running + rig->load().waiting > 0) std::this_thread::yield();
+  EXPECT_EQ(rig.work().largest_batch, 4);
+  EXPECT_EQ(rig.work().frames.size(), 32);
+  EXPECT_EQ(hear(stream).starts.size(), 100);
+}
+
+TEST(Text, SetsTheLanguageAndTheDefaultVoiceUnlessTheyAreGiven) {
+  const Rig rig({.model = endless_model()});
+  const Rig russian({.model = endless_model(), .default_language = "ru"});
+  const auto say = [](const Rig& on, const char* text, const char* language, const char* voice) {
+    return hear(on->speak(text, {.voice = voice, .language = language, .seed = 1, .max_frames = 2}));
+  };
+  const char* text = "Привет, как твои дела?";
+  EXPECT_TRUE(say(rig, text, "", "").is_same_as(say(rig, text, "russian", "ryan")));
+  EXPECT_FALSE(say(rig, text, "", "").is_same_as(say(rig, text, "english", "")));
+  EXPECT_TRUE(say(russian, "The ferry", "", "").is_same_as(say(rig, "The ferry", "ru", "")));
+  EXPECT_TRUE(say(russian, "The ferry", "en", "").is_same_as(say(rig, "The ferry", "en", "")));
+  EXPECT_TRUE(say(rig, "今天天气很好。", "", "").is_same_as(say(rig, "今天天气很好。", "zh", "vivian")));
+  EXPECT_FALSE(say(rig, "今天天气很好。", "", "").is_same_as(say(rig, "今天天气很好。", "", "ryan")));
+}
+
+TEST(Text, MayChangeTheVoiceAndPauseExactly) {
+  const Rig rig({.model = echo_model()});
+  const Speech speech =
+      hear(rig->speak(R"(The ferry<break time="500ms"/><voice name="vivian">The dawn</voice>)", echoed));
+  const std::vector<std::int32_t> first = echo_of({"The ferry"});
+  ASSERT_EQ(speech.starts.size(), 2);
+  EXPECT_DOUBLE_EQ(speech.starts[1].seconds, 0.08 * first.size() + 0.5);
+  EXPECT_NE(speech.codes, hear(rig->speak(R"(The ferry<break time="500ms"/>The dawn)", echoed)).codes);
+  EXPECT_THAT([&] { (void)rig->speak(R"(The ferry. <voice name="nobody">The dawn</voice>)"); },
+              fails_with(ErrorCode::InvalidArgument, "unknown voice"));
 }
 
 TEST(Text, ControlTokenStringsStayText) {

@@ -17,9 +17,13 @@ void add_term(const Run& run, const EmbedSum::Term& term, const ActiveSpan& acti
                           : run.step.codes[table_row * run.module().codes_per_frame + term.index];
     if (id == slot_code) id = active.slot->codes[term.index];
     if (id == no_code) return;
-    const Table& table = run.module().tables[term.table.index];
-    table.tensor.read(id * std::ssize(embedding), embedding);
-    if (!table.divisors.empty()) divisor = table.divisors[id];
+    if (id == given_code) {
+      std::ranges::copy(active.span->given, embedding.begin());
+    } else {
+      const Table& table = run.module().tables[term.table.index];
+      table.tensor.read(id * std::ssize(embedding), embedding);
+      if (!table.divisors.empty()) divisor = table.divisors[id];
+    }
   }
   for (std::size_t i = 0; i < embedding.size(); ++i) sum[i] += embedding[i] / divisor;
 }
@@ -97,6 +101,7 @@ void Executor::execute(LoadedModule& loaded, Step& step) {
   int rows = 0;
   for (const Span& span : step.spans) {
     if (span.starts) loaded.start_slot(span.slot);
+    if (span.restore_from >= 0) loaded.copy_slot(span.restore_from, span.slot);
     if (Slot& slot = loaded.slot(span.slot); slot.status == SlotStatus::Running) {
       spans_.push_back({&span, &slot, table_rows, rows});
       rows += span.rows;
@@ -120,6 +125,7 @@ void Executor::execute(LoadedModule& loaded, Step& step) {
   if (program.result) copy_result(run, table_rows, step.values);
   step.drawn.clear();
   for (Span& span : step.spans) {
+    if (span.save_to >= 0) loaded.copy_slot(span.slot, span.save_to);
     const Slot& slot = loaded.slot(span.slot);
     span.status = slot.status;
     step.drawn.insert(step.drawn.end(), slot.codes.begin(), slot.codes.end());

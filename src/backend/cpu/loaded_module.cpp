@@ -1,5 +1,6 @@
 #include "backend/cpu/loaded_module.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -24,7 +25,7 @@ void make_resident(const Tensor& table) {
 
 LoadedModule::LoadedModule(Module module, const InstructionSet& set, ThreadPool& pool, const DiskCache& cache)
     : module_(std::move(module)),
-      weights_(pack(module_.matrices, set, pool, cache)),
+      weights_(pack(module_.matrices, set, pool, cache, module_.pause)),
       shared_pages_(module_.caches.size()) {
   for (const Table& table : module_.tables) make_resident(table.tensor);
 }
@@ -41,6 +42,15 @@ void LoadedModule::start_slot(int index) {
   slot.rings.resize(module_.caches.size());
   for (std::size_t i = 0; i < slot.rings.size(); ++i) {
     slot.rings[i].reserve(module_.caches[i].ring_pages * module_.caches[i].page_bytes());
+  }
+}
+
+void LoadedModule::copy_slot(int from, int to) {
+  start_slot(to);
+  slots_[to].states = slots_[from].states;
+  for (std::size_t i = 0; i < module_.caches.size(); ++i) {
+    std::copy_n(slots_[from].rings[i].data(), module_.caches[i].ring_pages * module_.caches[i].page_bytes(),
+                slots_[to].rings[i].data());
   }
 }
 

@@ -30,6 +30,7 @@ class LoadedModule {
   [[nodiscard]] const std::byte* weights(MatrixId id) const { return weights_.bytes + packed(id).offset; }
 
   void start_slot(int index);
+  void copy_slot(int from, int to);
   Slot& slot(int index) { return slots_[index]; }
 
   // The page that holds a span's positions from number * page_positions on.

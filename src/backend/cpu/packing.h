@@ -28,6 +28,6 @@ struct PackedWeights {
 
 // Maps them from the cache, or else packs them, and releases the checkpoint's pages as it goes.
 PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& set, ThreadPool& pool,
-                   const DiskCache& cache);
+                   const DiskCache& cache, const std::function<void()>& pause = nullptr);
 
 }  // namespace quaver::cpu

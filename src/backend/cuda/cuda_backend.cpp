@@ -111,10 +111,16 @@ void CudaBackend::State::start(Flight& flight) {
   for (const CachePages& cache : loaded.caches()) {
     if (cache.ring_pages == 0 && !step.page_copies.empty()) copy_pages(queue(lane), loaded.batch(lane, bucket), cache);
   }
+  for (const Span& span : step.spans) {
+    if (span.restore_from >= 0) loaded.copy_slot(queue(lane), span.restore_from, span.slot);
+  }
   if (std::ranges::any_of(step.spans, [](const Span& span) { return span.dumps != nullptr; })) {
     compiled.launch(bucket, [&](const Operation& operation) { dump(queue(lane), loaded, lane, step, operation); });
   } else {
     compiled.replay(bucket);
+  }
+  for (const Span& span : step.spans) {
+    if (span.save_to >= 0) loaded.copy_slot(queue(lane), span.slot, span.save_to);
   }
   copy(queue(lane), flight.reports.get(), memory.reports, report_bytes(loaded.module(), step.spans.size()));
   if (program.result) {
@@ -186,6 +192,7 @@ ModuleId CudaBackend::load(Module module) {
       for (const Lane lane : {Lane::Urgent, Lane::Background}) {
         if (lane == Lane::Background && !program.result) continue;
         resident->programs.try_emplace({index, lane}, loaded, ProgramId{index}, lane, state.queue(lane), state.tuner);
+        if (loaded.module().pause) loaded.module().pause();
       }
       sizes.table = std::max(sizes.table, loaded.layout(program.max_rows).most_bytes());
       sizes.reports = std::max(sizes.reports, report_bytes(loaded.module(), program.max_rows));

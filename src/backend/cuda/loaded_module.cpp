@@ -11,8 +11,14 @@ namespace quaver::cuda {
 
 LoadedModule::LoadedModule(Module module, const CudaOptions& options, const GpuInfo& gpu, const Queue& queue)
     : module_(std::move(module)), arena_(queue), slots_(options.slots) {
-  for (const Matrix& matrix : module_.matrices) matrices_.push_back(upload_matrix(matrix, arena_));
-  for (const Table& table : module_.tables) tables_.push_back(upload_table(table, arena_));
+  for (const Matrix& matrix : module_.matrices) {
+    matrices_.push_back(upload_matrix(matrix, arena_));
+    if (module_.pause) module_.pause();
+  }
+  for (const Table& table : module_.tables) {
+    tables_.push_back(upload_table(table, arena_));
+    given_width_ = std::max(given_width_, static_cast<int>(table.tensor.shape.back()));
+  }
   for (const Cache& cache : module_.caches) {
     if (cache.head_size > max_head_size) {
       fail(ErrorCode::Device, "the CUDA back end takes heads of up to ", max_head_size, " channels, not ",
@@ -107,6 +113,15 @@ Batch LoadedModule::batch(Lane lane, int bucket) const {
   layout(bucket).place(memory(lane).table, batch);
   batch.reports = memory(lane).reports;
   return batch;
+}
+
+void LoadedModule::copy_slot(const Queue& queue, int from, int to) const {
+  const auto copy_row = [&](auto* rows, std::size_t size) {
+    copy(queue, rows + to * size, rows + from * size, size * sizeof *rows);
+  };
+  copy_row(slot_memory_.statuses, 1);
+  copy_row(slot_memory_.states, slot_memory_.states_size);
+  for (const CachePages& cache : caches_) copy_row(cache.data, cache.page_bytes * cache.ring_pages);
 }
 
 ProgramCost LoadedModule::cost(ProgramId program) const {

@@ -35,8 +35,9 @@ class LoadedModule {
 
   [[nodiscard]] const LaneMemory& memory(Lane lane) const { return lanes_[static_cast<int>(lane)]; }
   [[nodiscard]] const std::vector<CachePages>& caches() const { return caches_; }
-  [[nodiscard]] TableLayout layout(int bucket) const { return {bucket, module_.codes_per_frame, pages_}; }
+  [[nodiscard]] TableLayout layout(int bucket) const { return {bucket, module_.codes_per_frame, pages_, given_width_}; }
   [[nodiscard]] Batch batch(Lane lane, int bucket) const;
+  void copy_slot(const Queue& queue, int from, int to) const;
   // By operation.
   [[nodiscard]] std::vector<Arguments> arguments(ProgramId program, Lane lane, int bucket);
 
@@ -53,6 +54,7 @@ class LoadedModule {
   Arena arena_;
   int slots_;
   int pages_ = 0;
+  int given_width_ = 0;  // of the widest embedding
   std::vector<Weights> matrices_;
   std::vector<EmbeddingTerm> tables_;
   std::vector<std::size_t> state_offsets_;

@@ -1,6 +1,7 @@
 #include "backend/cuda/table.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "core/fail.h"
@@ -16,7 +17,7 @@ void require_below(int number, int limit, const char* what) {
 
 }  // namespace
 
-TableLayout::TableLayout(int bucket, int codes_per_frame, int pages)
+TableLayout::TableLayout(int bucket, int codes_per_frame, int pages, int given_width)
     : bucket_(bucket),
       codes_per_frame_(codes_per_frame),
       pages_(pages),
@@ -26,7 +27,7 @@ TableLayout::TableLayout(int bucket, int codes_per_frame, int pages)
       codes_(text_ids_ + sizeof(int) * bucket),
       lists_(codes_ + sizeof(int) * bucket * codes_per_frame),
       // A page may be in a span's list, and also in a copy.
-      list_room_(std::size_t{3} * pages + std::size_t{1} * bucket * codes_per_frame) {}
+      list_room_(std::size_t{3} * pages + std::size_t{1} * bucket * (codes_per_frame + given_width)) {}
 
 void TableLayout::place(const std::byte* table, Batch& batch) const {
   batch.bucket = bucket_;
@@ -58,11 +59,14 @@ std::size_t TableLayout::write(const Step& step, int slots, std::byte* table) co
   for (int index = 0; std::cmp_less(index, step.spans.size()); ++index) {
     const Span& span = step.spans[index];
     require_below(span.slot, slots, "slot");
+    require_below(std::max({span.restore_from, span.save_to, 0}), slots, "slot");
     SpanEntry& entry = reinterpret_cast<SpanEntry*>(table + spans_)[index];
     entry = {span.sampling, span.slot, span.position, rows, span.rows, span.frame, listed, -1, span.starts, span.draws};
     if (pages_ > 0) std::ranges::for_each(span.pages, list_page);
     if (!span.forced.empty()) entry.forced = listed;
     std::ranges::for_each(span.forced, list);
+    entry.given = listed;
+    for (const float value : span.given) list(std::bit_cast<int>(value));
     std::fill_n(ints_at(row_spans_) + rows, span.rows, index);
     rows += span.rows;
   }

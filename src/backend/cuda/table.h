@@ -9,7 +9,7 @@ namespace quaver::cuda {
 // Where the parts of a step's table lie in one piece of memory, so that one copy brings it to the GPU.
 class TableLayout {
  public:
-  TableLayout(int bucket, int codes_per_frame, int pages);
+  TableLayout(int bucket, int codes_per_frame, int pages, int given_width);
 
   [[nodiscard]] std::size_t most_bytes() const { return lists_ + list_room_ * sizeof(int); }
   // Points a batch at a table in the GPU's memory.

@@ -27,6 +27,7 @@ struct SpanEntry {
   int forced = -1;  // the same, or -1
   bool starts = false;
   bool draws = false;
+  int given = 0;  // where the bits of Span::given lie in Batch::lists
 };
 
 // What a step reports of each span: these two, then the slot's codes.

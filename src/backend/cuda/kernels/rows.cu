@@ -15,6 +15,7 @@ QUAVER_DEVICE float term_value(const Embedding& embedding, const EmbeddingTerm& 
       term.index == EmbedSum::text ? batch.text_ids[row] : row_at(batch.codes, row, batch.codes_per_frame)[term.index];
   if (id == slot_code) id = row_at(batch.slot_codes, batch.spans[span].slot, batch.codes_per_frame)[term.index];
   if (id == no_code) return 0;
+  if (id == given_code) return float_from_bits(batch.lists[batch.spans[span].given + channel]);
   const int width = embedding.output.width;
   if (!term.bfloat16) return row_at(static_cast<const float*>(term.table), id, width)[channel];
   return float_from_bits(std::uint32_t{row_at(static_cast<const std::uint16_t*>(term.table), id, width)[channel]}
