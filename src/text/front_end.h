@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "quaver/text.h"
+#include "text/sentences.h"
 
 namespace quaver {
 
@@ -19,6 +20,7 @@ class FrontEnd {
   // piece may be empty if it only ends the sentence.
   struct Piece : Passage {
     bool ends_sentence = false;
+    Gap gap = Gap::Sentence;  // before the sentence
   };
 
   // `language` is a lower-case English name, or empty to tell it from the text.

@@ -1,7 +1,5 @@
 #include "text/sentence_end.h"
 
-#include <unicode/uchar.h>
-
 #include <algorithm>
 #include <ranges>
 #include <string>
@@ -13,73 +11,54 @@ namespace quaver {
 namespace {
 
 namespace facts = sentence_facts;
-using Text = std::u32string_view;
 
 constexpr std::size_t reach = 32;         // the longest word, gap or run of punctuation that is examined
 constexpr std::size_t wrapped_line = 60;  // a line this long may have been broken only to fit a page
 static_assert(wrapped_line <= sentence_context);
 
-bool is_letter(char32_t character) { return u_isalpha(static_cast<UChar32>(character)); }
-bool is_digit(char32_t character) { return u_isdigit(static_cast<UChar32>(character)); }
-bool is_lower(char32_t character) { return u_islower(static_cast<UChar32>(character)); }
-bool is_upper(char32_t character) { return u_isupper(static_cast<UChar32>(character)); }
-bool is_spoken(char32_t character) { return is_letter(character) || is_digit(character); }
 bool is_stop(char32_t character) { return is_among(character, facts::stops); }
-bool is_line_break(char32_t character) { return is_among(character, facts::line_breaks); }
+bool is_line_break(char32_t character) { return character == U'\n'; }
 bool is_closer(char32_t character) {
-  return is_among(character, facts::closers) || u_hasBinaryProperty(character, UCHAR_EXTENDED_PICTOGRAPHIC) ||
-         character == U'\uFE0F';
-}
-
-template <class Test>
-Text head_while(Text text, Test test) {
-  text = text.substr(0, reach);
-  return text.substr(0, std::ranges::find_if_not(text, test) - text.begin());
+  return is_among(character, facts::closers) || is_emoji(character);
 }
 
 // Removes the characters that pass `test` from the end of `text`, and returns them.
 template <class Test>
-Text take_tail(Text& text, Test test) {
+Characters take_tail(Characters& text, Test test) {
   std::size_t count = 0;
   while (count < std::min(reach, text.size()) && test(text[text.size() - 1 - count])) ++count;
-  const Text tail = text.substr(text.size() - count);
+  const Characters tail = text.substr(text.size() - count);
   text.remove_suffix(count);
   return tail;
 }
 
-std::unordered_set<Text> split_words(Text list) {
-  std::unordered_set<Text> words;
-  while (!list.empty()) {
-    const Text word = list.substr(0, list.find(U' '));
-    words.insert(word);
-    list.remove_prefix(std::min(list.size(), word.size() + 1));
-  }
+template <const Characters& list>
+const std::unordered_set<Characters>& words_of() {
+  static const std::unordered_set<Characters> words = [] {
+    std::unordered_set<Characters> listed;
+    for_each_word(list, [&](Characters word) { listed.insert(word); });
+    return listed;
+  }();
   return words;
 }
 
-template <const Text& list>
-const std::unordered_set<Text>& words_of() {
-  static const std::unordered_set<Text> words = split_words(list);
-  return words;
-}
-
-template <const Text& list>
-bool is_listed(Text word) {
+template <const Characters& list>
+bool is_listed(Characters word) {
   std::u32string lower(word);
-  for (char32_t& character : lower) character = u_tolower(static_cast<UChar32>(character));
+  for (char32_t& character : lower) character = to_lower(character);
   return words_of<list>().contains(word) || words_of<list>().contains(lower);
 }
 
 // What stands before a possible end, from the right.
 struct Ending {
   explicit Ending(const TextPosition& position) {
-    Text rest = position.text.substr(position.start, position.at - position.start);
-    const Text opening = rest.substr(0, reach);
+    Characters rest = position.text.substr(position.start, position.at - position.start);
+    const Characters opening = rest.substr(0, reach);
     const auto* first = std::ranges::find_if(opening, is_spoken);
     says_something = first != opening.end() || rest.size() > reach;
     starts_small = first != opening.end() && is_lower(*first);
 
-    const Text recent = rest.substr(rest.size() - std::min(rest.size(), reach));
+    const Characters recent = rest.substr(rest.size() - std::min(rest.size(), reach));
     inside_title = recent.rfind(U'《') + 1 > recent.rfind(U'》') + 1;
 
     closers = take_tail(rest, is_closer);
@@ -90,16 +69,16 @@ struct Ending {
     if (!rest.empty() && is_among(rest.back(), U"'’") && word.size() == 1)
       word = {};  // the end of "it's" is no initial
     after_wide = word.empty() && !rest.empty() && is_wide(rest.back());
-    const Text gap = take_tail(rest, [](char32_t c) { return !is_spoken(c); });
+    const Characters gap = take_tail(rest, [](char32_t c) { return !is_spoken(c); });
     opens_line = rest.empty() || std::ranges::any_of(gap, is_line_break) || (gap == U": " && word == U"1");
     previous_word = take_tail(rest, is_letter);
     previous_is_first = rest.empty();
   }
 
-  Text closers;
-  Text stops;
-  Text word;
-  Text previous_word;
+  Characters closers;
+  Characters stops;
+  Characters word;
+  Characters previous_word;
   bool previous_is_first = false;
   bool opens_line = false;  // `word` does
   bool after_wide = false;
@@ -112,7 +91,7 @@ struct Ending {
 enum class Word { Ordinary, ListMarker, Leading, Doubtful, Closing, Numbered, SmallNumber };
 
 Word classify(const Ending& ending) {
-  const Text word = ending.word;
+  const Characters word = ending.word;
   if (ending.stops != U"." || word.empty()) return Word::Ordinary;
   if (std::ranges::none_of(word, is_letter)) {
     if (word.size() > 2) return Word::Ordinary;
@@ -137,38 +116,9 @@ Word classify(const Ending& ending) {
   return is_initials || is_listed<facts::doubtful_abbreviations>(word) ? Word::Doubtful : Word::Ordinary;
 }
 
-// The text after a possible end. Reading past what has arrived makes the verdict wait.
-class Ahead {
- public:
-  explicit Ahead(Text text) : text_(text) {}
-
-  template <class Test>
-  Text take(Test test) {
-    const Text taken = head_while(text_, test);
-    text_.remove_prefix(taken.size());
-    ran_out_ |= text_.empty();
-    return taken;
-  }
-  char32_t peek(std::size_t offset = 0) {
-    ran_out_ |= offset >= text_.size();
-    return offset < text_.size() ? text_[offset] : U'\0';
-  }
-  bool starts_with(Text word) {
-    for (std::size_t i = 0; i < word.size(); ++i) {
-      if (peek(i) != word[i]) return false;
-    }
-    return true;
-  }
-  [[nodiscard]] bool ran_out() const { return ran_out_; }
-
- private:
-  Text text_;
-  bool ran_out_ = false;
-};
-
 bool quotation_goes_on(const Ending& ending, Ahead& ahead) {
   return !ending.closers.empty() &&
-         std::ranges::any_of(words_of<facts::after_quotations>(), [&](Text word) { return ahead.starts_with(word); });
+         std::ranges::any_of(words_of<facts::after_quotations>(), [&](Characters word) { return ahead.starts_with(word); });
 }
 
 bool ends_without_space(const Ending& ending, Ahead& ahead) {
@@ -191,9 +141,13 @@ bool starts_block(Ahead& ahead) {
 }
 
 bool ends_line_on_purpose(const TextPosition& position, Ahead& ahead) {
-  const Text line = position.text.substr(0, position.at).substr(position.at - std::min(position.at, wrapped_line));
+  const Characters line = position.text.substr(0, position.at).substr(position.at - std::min(position.at, wrapped_line));
   const bool is_short = line.size() < wrapped_line || std::ranges::any_of(line, is_line_break);
   return is_short && !is_lower(ahead.peek()) && !is_among(line.back(), U",，、");
+}
+
+bool starts_with_first_word(Ahead& ahead) {
+  return words_of<facts::first_words>().contains(ahead.take(is_letter, reach)) && ahead.peek() != U'.';
 }
 
 bool ends_after_stop(const Ending& ending, bool at_line_end, Ahead& ahead) {
@@ -208,7 +162,7 @@ bool ends_after_stop(const Ending& ending, bool at_line_end, Ahead& ahead) {
   if (quotation_goes_on(ending, ahead)) return false;
   if (is_among(ending.stops.back(), facts::wide_stops)) return true;
 
-  const Text opening = ahead.take([](char32_t c) { return !is_spoken(c) && !is_line_break(c); });
+  const Characters opening = ahead.take([](char32_t c) { return !is_spoken(c) && !is_line_break(c); }, reach);
   const char32_t first = ahead.peek();
   if (is_lower(first)) {
     // Whoever starts a sentence with a small letter does so with the next one too.
@@ -217,10 +171,10 @@ bool ends_after_stop(const Ending& ending, bool at_line_end, Ahead& ahead) {
   }
   switch (word) {
     case Word::Doubtful:
-      if (opening.find_first_of(U"¿¡") != Text::npos) return true;
-      return words_of<facts::first_words>().contains(ahead.take(is_letter)) && ahead.peek() != U'.';
+      if (opening.find_first_of(U"¿¡") != Characters::npos) return true;
+      return starts_with_first_word(ahead);
     case Word::SmallNumber:
-      return !is_listed<facts::after_ordinals>(ahead.take(is_letter));
+      return !is_listed<facts::after_ordinals>(ahead.take(is_letter, reach));
     case Word::Closing:
     case Word::Numbered:
       return !is_digit(first);
@@ -233,48 +187,35 @@ bool ends_here(const TextPosition& position, Ahead& ahead) {
   const Ending ending(position);
   if (!is_space(ahead.peek())) return ends_without_space(ending, ahead);
 
-  // The gap is read no further than a blank line, so that a paragraph's last sentence does not wait for the next.
-  int line_breaks = 0;
-  char32_t before = 0;
-  const Text gap = ahead.take([&](char32_t c) {
-    line_breaks += is_line_break(c) && !(c == U'\n' && before == U'\r');
-    before = c;
-    return is_space(c) && line_breaks < 2;
-  });
-  if (line_breaks == 2 || gap.size() == reach) return true;
+  const Characters gap = ahead.take(is_space, reach);
+  const auto line_breaks = std::ranges::count(gap, U'\n');
+  if (line_breaks > 1 || gap.size() == reach) return true;
   if (line_breaks == 1 && starts_block(ahead)) return true;
   if (!ending.stops.empty()) return ends_after_stop(ending, line_breaks == 1, ahead);
-  return line_breaks == 1 && ends_line_on_purpose(position, ahead);
+  if (line_breaks == 1) return ends_line_on_purpose(position, ahead);
+  // In chat, an emoji stands for the stop.
+  return ending.says_something && std::ranges::any_of(ending.closers, is_emoji) && starts_with_first_word(ahead);
 }
 
 }  // namespace
 
-bool is_space(char32_t character) { return u_isUWhiteSpace(static_cast<UChar32>(character)); }
-
-bool is_mark(char32_t character) { return (U_GET_GC_MASK(static_cast<UChar32>(character)) & U_GC_M_MASK) != 0; }
-
-bool is_wide(char32_t character) {
-  if (character < U'\u1100') return false;
-  const int width = u_getIntPropertyValue(static_cast<UChar32>(character), UCHAR_EAST_ASIAN_WIDTH);
-  return (width == U_EA_WIDE || width == U_EA_HALFWIDTH) && is_letter(character);
-}
-
 Verdict ends_sentence(const TextPosition& position, bool text_is_complete) {
   const char32_t last = position.text[position.at - 1];
   if (is_space(last) || (is_spoken(last) && !is_space(position.text[position.at]))) return Verdict::No;
-  Ahead ahead(position.text.substr(position.at));
+  Ahead ahead(position.text.substr(position.at), text_is_complete);
+  if (is_spoken(last) && ahead.peek() == U' ' && is_spoken(ahead.peek(1))) return Verdict::No;  // the usual case
   const bool ends = ends_here(position, ahead);
-  if (ahead.ran_out() && !text_is_complete) return Verdict::NeedsMoreText;
+  if (ahead.must_wait()) return Verdict::NeedsMoreText;
   return ends ? Verdict::Yes : Verdict::No;
 }
 
 bool may_end_sentence(const TextPosition& position) {
-  const Text tail = position.text.substr(position.at);
+  const Characters tail = position.text.substr(position.at);
   if (std::ranges::any_of(tail, is_spoken)) return false;
   const Ending ending(position);
   if (!ending.stops.empty()) return classify(ending) != Word::Leading;
   // A colon after a digit is probably inside a time.
-  const Text sentence = position.text.substr(position.start, position.at - position.start);
+  const Characters sentence = position.text.substr(position.start, position.at - position.start);
   const bool introduces = sentence.size() > 1 && is_among(sentence.back(), U":：") && !is_digit(sentence.end()[-2]);
   return introduces || std::ranges::any_of(tail, is_line_break);
 }

@@ -3,7 +3,8 @@
 // Where a sentence ends. Each answer looks at a bounded number of characters on either side.
 
 #include <cstddef>
-#include <string_view>
+
+#include "text/characters.h"
 
 namespace quaver {
 
@@ -13,7 +14,7 @@ enum class Verdict { No, Yes, NeedsMoreText };
 constexpr std::size_t sentence_context = 64;
 
 struct TextPosition {
-  std::u32string_view text;
+  Characters text;
   std::size_t start = 0;  // of the sentence, which is not white space
   std::size_t at = 0;     // after `start`
 };
@@ -23,11 +24,5 @@ Verdict ends_sentence(const TextPosition& position, bool text_is_complete);
 
 // Whether the sentence could be over at `at`, which may be the end of the text, if nothing more came.
 bool may_end_sentence(const TextPosition& position);
-
-bool is_space(char32_t character);
-bool is_mark(char32_t character);
-// Chinese, Japanese or Korean.
-bool is_wide(char32_t character);
-inline bool is_among(char32_t character, std::u32string_view set) { return set.find(character) != set.npos; }
 
 }  // namespace quaver

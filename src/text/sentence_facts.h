@@ -12,7 +12,6 @@ namespace quaver::sentence_facts {
 constexpr std::u32string_view stops = U".!?…‼⁇⁈⁉。！？．｡";
 constexpr std::u32string_view wide_stops = U"。！？．｡";  // no space follows them
 constexpr std::u32string_view pauses = U",;:—，、；：";
-constexpr std::u32string_view line_breaks = U"\n\r\f\v\u0085\u2028\u2029";
 // These may stand between a stop and the end of its sentence. The last four close Markdown.
 constexpr std::u32string_view closers = U"\"'”’“‘»«)]}）」』】》〉〕］*_`~";
 // German closes a quotation with them, and Chinese opens one.

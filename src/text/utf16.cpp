@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <unicode/ucnv.h>
+#include <unicode/utf8.h>
 
 #include <array>
 #include <cstdint>
@@ -44,6 +45,12 @@ icu::UnicodeString to_utf16(std::string_view bytes, std::string_view origin, con
                      static_cast<unsigned char>(invalid[0]), read - bytes.data() - length));
   }
   return {units.data(), static_cast<std::int32_t>(written - units.data())};
+}
+
+void check_utf8(std::string_view bytes, std::string_view origin) {
+  UChar32 character = 0;
+  for (std::size_t at = 0; at < bytes.size() && character >= 0;) U8_NEXT(bytes, at, bytes.size(), character);
+  if (character < 0) to_utf16(bytes, origin);
 }
 
 std::string to_utf8(const icu::UnicodeString& text) {
