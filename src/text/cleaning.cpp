@@ -103,12 +103,15 @@ std::u32string settle_accents(Characters text, bool keep_stress_marks) {
     const char32_t last = at > 0 ? text[at - 1] : U' ';
     const char32_t next = at + 1 < text.size() ? text[at + 1] : U' ';
     // For want of a Cyrillic one, people type a Latin vowel with its accent.
-    const char32_t twin = is_cyrillic(last) || is_cyrillic(next) ? translate(character, U"áéóýÁÉÓ", U"аеоуАЕО") : character;
-    if (character == U'+' && is_among(next, russian_vowels) && (is_cyrillic(last) || !(is_spoken(last) || last == U'+'))) {
+    const char32_t twin =
+        is_cyrillic(last) || is_cyrillic(next) ? translate(character, U"áéóýÁÉÓ", U"аеоуАЕО") : character;
+    if (character == U'+' && is_among(next, russian_vowels) &&
+        (is_cyrillic(last) || !(is_spoken(last) || last == U'+'))) {
       stress(text[++at]);
     } else if (twin != character) {
       stress(twin);
-    } else if (character == acute ? keep_stress_marks || !is_cyrillic(last) : character != grave || !is_cyrillic(last)) {
+    } else if (character == acute ? keep_stress_marks || !is_cyrillic(last)
+                                  : character != grave || !is_cyrillic(last)) {
       settled += character;
     }
   }

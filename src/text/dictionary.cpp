@@ -56,7 +56,9 @@ Dictionary::Entries::Entries(std::string_view lines, std::string_view origin) {
     if (std::ranges::any_of(written, is_upper)) entry.exactly = written;
     entries_.push_back(std::move(entry));
   }
-  const auto rank = [](const Entry& entry) { return std::tuple(Characters(entry.key), !entry.is_stem, !entry.exactly.empty()); };
+  const auto rank = [](const Entry& entry) {
+    return std::tuple(Characters(entry.key), !entry.is_stem, !entry.exactly.empty());
+  };
   std::ranges::stable_sort(entries_, {}, rank);
 }
 
@@ -67,7 +69,8 @@ Dictionary::Entries::Match Dictionary::Entries::find(Characters text, std::size_
   for (std::size_t length = 1; start + length <= text.size() && !candidates.empty(); ++length) {
     const auto last = [&](const Entry& entry) { return entry.key[length - 1]; };
     candidates = std::ranges::equal_range(candidates, folded(text[start + length - 1]), {}, last);
-    const auto longer = std::ranges::partition_point(candidates, [&](const Entry& entry) { return entry.key.size() == length; });
+    const auto longer =
+        std::ranges::partition_point(candidates, [&](const Entry& entry) { return entry.key.size() == length; });
     const auto same_case = [](char32_t a, char32_t b) { return is_upper(a) == is_upper(b); };
     for (const Entry& entry : std::span(candidates.begin(), longer)) {
       if (!entry.exactly.empty() && !std::ranges::equal(entry.exactly, text.substr(start, length), same_case)) continue;
@@ -76,7 +79,8 @@ Dictionary::Entries::Match Dictionary::Entries::find(Characters text, std::size_
     candidates = {longer, candidates.end()};
   }
   const auto goes_on_with = [&](char32_t next) {
-    return std::ranges::binary_search(candidates, next, {}, [&](const Entry& entry) { return entry.key[text.size() - start]; });
+    return std::ranges::binary_search(candidates, next, {},
+                                      [&](const Entry& entry) { return entry.key[text.size() - start]; });
   };
   match.may_go_on = !candidates.empty() && (is_wide(text.back()) || goes_on_with(U' '));
   while (match.entry != nullptr && is_inside_word(text, match.end)) ++match.end;

@@ -54,7 +54,9 @@ Characters word_at(Characters text, std::size_t start) {
 // Puts the lines of a wrapped sentence together, and leaves out punctuation that a tag has cut from the last sentence.
 void append_unwrapped(std::u32string& sentence, Characters text) {
   for (Ahead ahead(text, /*text_is_complete=*/true); ahead.peek() != U'\0';) {
-    if (sentence.empty() && (!ahead.take_among(U" \n,;，、。", text.size()).empty() || ahead.skip(U". ") || ahead.skip(U": "))) continue;
+    if (sentence.empty() &&
+        (!ahead.take_among(U" \n,;，、。", text.size()).empty() || ahead.skip(U". ") || ahead.skip(U": ")))
+      continue;
     const Characters gap = ahead.take(is_space, text.size());
     if (!gap.empty()) {
       const bool after_hyphen = sentence.size() > 1 && sentence.back() == U'-' && is_letter(sentence.end()[-2]);
@@ -139,9 +141,9 @@ class FrontEnd::State {
   void add(const SentenceSplitter::Piece& piece) {
     append_unwrapped(sentence_.text, settle_accents(piece.text, options_.keep_stress_marks));
     if (!sentence_.language) guess_language(piece.ends_sentence);
-    const bool is_unclear = !sentence_.language || (sentence_.language->empty() && piece.ends_sentence);
+    if (!sentence_.language) return;
+    const bool is_unclear = sentence_.language->empty() && !guesser_.has_language();
     if (!is_unclear) speak_held(*sentence_.language);
-    if (!sentence_.language || (!piece.ends_sentence && !held_.empty())) return;
 
     // What stood before a sentence that has nothing to say goes on to the next.
     if (sentence_.released == 0) {
@@ -152,13 +154,13 @@ class FrontEnd::State {
     if (!piece.ends_sentence) return release_plain_words(sentence_);
 
     Sentence sentence = std::exchange(sentence_, {});
-    const bool has_numbers = std::ranges::any_of(sentence.text, [](char32_t c) { return is_spoken(c) && !is_letter(c); });
+    const bool has_numbers =
+        std::ranges::any_of(sentence.text, [](char32_t c) { return is_spoken(c) && !is_letter(c); });
     bool is_said = true;
     if (is_unclear && (has_numbers || !held_.empty()) && std::ranges::any_of(sentence.text, is_spoken)) {
       held_.push_back(std::move(sentence));
       if (held_.size() > most_sentences_held) speak_held("");
     } else {
-      speak_held("");
       is_said = speak(sentence);
     }
     gap_ = is_said ? piece.gap : std::max(gap_, piece.gap);
@@ -192,7 +194,8 @@ class FrontEnd::State {
   }
 
   [[nodiscard]] bool is_plain(Characters word, const std::string& language) const {
-    if (!has_only_letters(word) || (options_.dictionary && options_.dictionary->entries().may_apply(word))) return false;
+    if (!has_only_letters(word) || (options_.dictionary && options_.dictionary->entries().may_apply(word)))
+      return false;
     bool plain = true;
     if (options_.normalize) {
       for_each_word(trim(word), [&](Characters part) { plain = plain && is_plain_word(to_bytes(part), language); });
@@ -230,7 +233,8 @@ class FrontEnd::State {
     const Characters rest = Characters(sentence.text).substr(sentence.released);
     std::u32string spoken = rest.empty() ? U"" : rewrite(plain, rest, *sentence.language);
     const Characters end = spoken.empty() ? plain : spoken;
-    if (sentence.needs_stop && !end.empty() && !ends_in_punctuation(end)) spoken += is_unspaced(end.back()) ? U'。' : U'.';
+    if (sentence.needs_stop && !end.empty() && !ends_in_punctuation(end))
+      spoken += is_unspaced(end.back()) ? U'。' : U'.';
 
     bool goes_on = !plain.empty();
     bool is_said = goes_on;
@@ -249,7 +253,8 @@ class FrontEnd::State {
     if (options_.normalize && !language.empty()) {
       const std::string start = to_bytes(plain);
       const std::string whole = normalize_sentence(start + to_bytes(spoken), language);
-      spoken = to_characters(whole.starts_with(start) ? whole.substr(start.size()) : normalize_sentence(to_bytes(spoken), language));
+      spoken = to_characters(whole.starts_with(start) ? whole.substr(start.size())
+                                                      : normalize_sentence(to_bytes(spoken), language));
     }
     // The tokenizer must start a new piece here, as it did when the plain words were released.
     const Characters words = trim(spoken);

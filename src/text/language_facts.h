@@ -13,7 +13,7 @@ struct Clues {
   std::u32string_view spellings;  // within other words; _ is the edge of a word
 };
 
-constexpr auto latin_clues = std::to_array<Clues>({
+constexpr auto clues = std::to_array<Clues>({
     {"english",
      U"I a an the this that these those my your his her its our their you he she it we they me him us them who what "
      U"which where when why how is are was were be been being am has have had do does did will would can could should "
@@ -41,7 +41,8 @@ constexpr auto latin_clues = std::to_array<Clues>({
      U"bei beim mit nach für über unter vor um durch gegen ohne bis seit zwischen alle alles viel viele mehr sehr nur "
      U"auch noch schon jetzt heute morgen gestern immer wieder etwa etwas man eins zwei drei vier fünf sechs sieben "
      U"acht neun zehn hundert tausend millionen gut gute guten neue neuen hallo danke bitte willkommen tschüss tag "
-     U"tage woche monat jahr jahre jahren uhr stunde stunden minuten sekunden abend zeit welt zimmer seite kapitel teil "
+     U"tage woche monat jahr jahre jahren uhr stunde stunden minuten sekunden abend zeit welt zimmer seite kapitel "
+     U"teil "
      U"schritt nummer preis prozent grad montag dienstag mittwoch donnerstag freitag samstag sonntag januar februar "
      U"märz april mai juni juli august september oktober november dezember herr frau 's",
      U"ä ö ü ß sch cht ung_ ungen keit heit lich ig_ ige ei ie tz pf _zu _ge _ver en_ ern_ ck _w k z_ hr hl hn eu"},
@@ -68,10 +69,13 @@ constexpr auto latin_clues = std::to_array<Clues>({
      U"todo todos toda todas cada otro otra más menos muy mucho muchos muchas bien también ya ahora hoy mañana ayer "
      U"siempre nunca nada algo solo así uno dos tres cuatro cinco seis siete ocho nueve diez cien ciento mil millones "
      U"bueno buena buenos buenas nuevo hola gracias favor adiós bienvenido claro día días semana mes meses año años "
-     U"hora horas minutos segundos noche tarde tiempo vez veces mundo casa habitación página capítulo parte paso número "
-     U"precio total euros dólares grados lunes martes miércoles jueves viernes sábado domingo enero febrero marzo abril "
+     U"hora horas minutos segundos noche tarde tiempo vez veces mundo casa habitación página capítulo parte paso "
+     U"número "
+     U"precio total euros dólares grados lunes martes miércoles jueves viernes sábado domingo enero febrero marzo "
+     U"abril "
      U"mayo junio julio agosto septiembre octubre noviembre diciembre señor señora",
-     U"ñ á é í ó ú ción sión iones dad_ os_ as_ o_ a_ ado_ ada_ ando_ iendo mente ue ie _ll ar_ ir_ z_ ón_ ía an_ aba_ j"},
+     U"ñ á é í ó ú ción sión iones dad_ os_ as_ o_ a_ ado_ ada_ ando_ iendo mente ue ie _ll ar_ ir_ z_ ón_ ía an_ aba_ "
+     U"j"},
     {"italian",
      U"il lo la i gli le un uno una del dello della dei degli delle dell al allo alla ai agli alle all dal dalla dai "
      U"dall nel nella nei nelle nell sul sulla sui sull questo questa questi queste quello quella mio mia tuo tua suo "
@@ -79,10 +83,12 @@ constexpr auto latin_clues = std::to_array<Clues>({
      U"quale perché è sono sei siamo era sarà stato stata essere ho hai ha abbiamo hanno aveva fa fare fatto sta sto "
      U"stai va può posso voglio detto costa non no sì e ed o ma se però quindi allora poi qui a ad di da in con su per "
      U"tra fra senza dopo prima fino circa tutto tutti tutte ogni altro altri più meno molto molti bene anche già "
-     U"ancora ora adesso oggi domani ieri sempre mai niente solo così ecco due tre quattro cinque sette otto nove dieci "
+     U"ancora ora adesso oggi domani ieri sempre mai niente solo così ecco due tre quattro cinque sette otto nove "
+     U"dieci "
      U"cento mille milioni buono buona buon nuovo ciao buongiorno buonasera grazie prego favore arrivederci benvenuto "
      U"certo giorno giorni settimana mese mesi anno anni ore minuti secondi sera notte tempo volta volte mondo casa "
-     U"camera pagina capitolo parte numero prezzo totale gradi lunedì martedì mercoledì giovedì venerdì sabato domenica "
+     U"camera pagina capitolo parte numero prezzo totale gradi lunedì martedì mercoledì giovedì venerdì sabato "
+     U"domenica "
      U"gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre signor signora "
      U"l' d' c'",
      U"à_ è ì ò ù zion zz gli cch ggi cci o_ a_ i_ ato_ ata_ ando_ mente are_ ere_ ire_ tto_ tta_ llo_ ssi ale_ one_ "
@@ -96,25 +102,30 @@ constexpr auto latin_clues = std::to_array<Clues>({
      U"outra mais menos muito muitos muita bem também já ainda agora hoje amanhã ontem sempre nunca nada só apenas "
      U"assim dois duas três quatro cinco seis sete oito nove dez cem cento mil milhões bom boa novo nova olá oi "
      U"obrigado obrigada favor tchau claro dia dias semana mês meses ano anos hora horas minutos segundos manhã noite "
-     U"tarde tempo vez vezes mundo casa quarto página capítulo parte passo número preço total euros reais dólares graus "
+     U"tarde tempo vez vezes mundo casa quarto página capítulo parte passo número preço total euros reais dólares "
+     U"graus "
      U"feira sábado domingo janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro "
      U"senhor senhora",
-     U"ã õ ç á é í ó ú â ê ô ção ões nh lh dade_ os_ as_ o_ a_ ado_ ada_ ando_ mente eir ou_ am_ em_ ar_ ir_ ais_ z_ j"},
-    // The commonest in the other languages of the Latin script, so that they are not taken for one of the above.
+     U"ã õ ç á é í ó ú â ê ô ção ões nh lh dade_ os_ as_ o_ a_ ado_ ada_ ando_ mente eir ou_ am_ em_ ar_ ir_ ais_ z_ "
+     U"j"},
+    // The commonest in some other languages, so that they are not taken for one of the above.
     {"other",
      U"het een van niet ik je zijn voor dat op te ook naar maar met wordt heeft bij aan er om uit dit deze nog wij de "
      U"en in is die nie och att är jag inte det som på för med av till har og ikke jeg til af å fra et den "
      U"w z się jest że na nie do jak od po przez dla czy ale oraz tak je se v jsem jako pro že za u su sa ne kao "
      U"bir ve bu için ile çok da daha değil olarak yang dan di ini itu dengan untuk tidak dari ke saya ada akan "
      U"ja ei oli että mutta kun hän on az és hogy nem egy meg volt și în cu pe este să care din nu mai la "
-     U"els amb és per una que i més però ang ng mga sa ay wa ya kwa",
-     U"å æ ø ą ć ę ł ń ś ź ż č ď ě ň ř š ť ů ž ğ ı ş ő ű ă ș ț ā ē ī ū ė į ų đ ð þ ơ ư ạ ả ế ệ ộ ờ ề ị ố ớ ủ ý ij aa uu "
+     U"els amb és per una que i més però ang ng mga sa ay wa ya kwa "
+     U"що це але як вже також або було буде вона був ще се са това като който която които беше има",
+     U"å æ ø ą ć ę ł ń ś ź ż č ď ě ň ř š ť ů ž ğ ı ş ő ű ă ș ț ā ē ī ū ė į ų đ ð þ ơ ư ạ ả ế ệ ộ ờ ề ị ố ớ ủ ý ij aa "
+     U"uu "
      U"ää ii kk cz sz rz kj"},
 });
 
 // Common characters that the one writes and the other does not.
 constexpr std::u32string_view only_chinese =
-    U"你您她们們这這吗嗎呢吧啊哪么麼说說请谢对對为爲个过还从时间问题现开关门东车书长见电话钱块岁样气买卖让给很该经觉欢两";
+    U"你您她们們这這吗嗎呢吧啊哪么麼说說请谢对對为爲个过还从时间问题现开关门东车书长见电话钱块岁样气买卖让给很该经觉欢"
+    U"两";
 constexpr std::u32string_view only_japanese = U"々〆円駅様県売読図気歳広実発対関転沢浜働込払価単労険験楽薬歩黒";
 
 }  // namespace quaver::language_facts

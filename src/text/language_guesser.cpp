@@ -26,6 +26,8 @@ constexpr int common_word = 2;
 constexpr int foreign_word = 3;
 constexpr int margin_at_end = 2;
 constexpr int margin_early = 4;
+// What a sentence must gain on the language of the text to change it.
+constexpr int least_confidence = 3;
 constexpr int most_confidence = 5;
 constexpr int most_words_held = 8;
 // Japanese runs no longer than this without a kana.
@@ -41,7 +43,7 @@ struct Tables {
 const Tables& tables() {
   static const Tables made = [] {
     Tables all;
-    for (const facts::Clues& clues : facts::latin_clues) {
+    for (const facts::Clues& clues : facts::clues) {
       const Languages bit = 1U << index_of(clues.language);
       for_each_word(clues.words, [&](Characters word) { all.words[word] |= bit; });
       for_each_word(clues.spellings, [&](Characters spelling) {
@@ -86,7 +88,8 @@ bool is_russian(Characters word) {
 void LanguageGuesser::add(Characters words) {
   for (Ahead ahead(words, /*text_is_complete=*/true); ahead.peek() != U'\0';) {
     const bool is_unit = ahead.position() > 0 && is_digit(words[ahead.position() - 1]);
-    const Characters word = ahead.take([](char32_t c) { return (is_letter(c) && !is_wide(c)) || is_mark(c); }, longest_word);
+    const Characters word =
+        ahead.take([](char32_t c) { return (is_letter(c) && !is_wide(c)) || is_mark(c); }, longest_word);
     if (word.empty()) {
       const char32_t character = ahead.take_until(U"", 1)[0];
       if (is_wide(character)) add_wide(character);
@@ -113,10 +116,13 @@ void LanguageGuesser::add_word(Characters word) {
   const bool may_be_name = sentence_.words++ > 0 && is_upper(word[0]) && word != U"I";
   Scores& scores = sentence_.scores;
 
+  const auto found = tables().words.find(word == U"I" ? word : Characters(lower).substr(1, word.size()));
+  const bool is_common = found != tables().words.end() && !(may_be_name && word.size() == 1);
+
   if (!is_latin(word[0])) {
     if (!is_cyrillic(word[0])) {
       scores[other] += word.size() > 1 ? foreign_word : 0;  // a lone Greek letter is a symbol
-    } else if (is_russian(lower)) {
+    } else if (is_russian(lower) && (!is_common || is_upper(word[0]))) {
       scores[russian] += may_be_name ? 1 : foreign_word;
     } else {
       scores[other] += may_be_name ? foreign_word : 4 * foreign_word;  // its other words look Russian
@@ -124,8 +130,6 @@ void LanguageGuesser::add_word(Characters word) {
     return;
   }
   sentence_.has_latin = true;
-  const auto found = tables().words.find(word == U"I" ? word : Characters(lower).substr(1, word.size()));
-  const bool is_common = found != tables().words.end() && !(may_be_name && word.size() == 1);
   const Languages languages = is_common ? found->second : may_be_name ? 0 : spelled_as(lower);
   for (std::size_t language = 0; language < scores.size(); ++language) {
     if ((languages >> language & 1) != 0) scores[language] += is_common && !may_be_name ? common_word : 1;
@@ -148,7 +152,8 @@ void LanguageGuesser::add_wide(char32_t character) {
 LanguageGuesser::Lead LanguageGuesser::lead() const {
   // The characters that the three share go to the one that has shown itself.
   Scores scores = sentence_.scores;
-  const bool may_be_japanese = current_ == japanese && scores[chinese] == 0 && sentence_.han <= 2 * longest_run_of_kanji;
+  const bool may_be_japanese =
+      current_ == japanese && scores[chinese] == 0 && sentence_.han <= 2 * longest_run_of_kanji;
   const bool is_japanese = (sentence_.has_kana && scores[japanese] >= scores[chinese]) || may_be_japanese;
   scores[is_japanese ? japanese : scores[korean] > scores[chinese] ? korean : chinese] += common_word * sentence_.han;
 
@@ -161,8 +166,10 @@ LanguageGuesser::Lead LanguageGuesser::lead() const {
 std::size_t LanguageGuesser::choice() const {
   const auto [language, margin, over_current] = lead();
   // Most text is English, so it takes less.
-  const bool is_clear = margin >= margin_at_end || (language == english && margin > 0 && margin == sentence_.scores[english]);
-  if (current_ == unknown || (current_ == other && is_clear) || over_current > confidence_) return is_clear ? language : unknown;
+  const bool is_clear =
+      margin >= margin_at_end || (language == english && margin > 0 && margin == sentence_.scores[english]);
+  if (is_clear && (current_ >= other || over_current > confidence_)) return language;
+  if (over_current > most_confidence) return unknown;
   const bool has_own_script = is_clear && !sentence_.has_latin && uses_latin(current_) && language != other;
   return has_own_script ? language : current_;
 }
@@ -178,11 +185,12 @@ bool LanguageGuesser::is_sure() const {
 std::string_view LanguageGuesser::decide() {
   const std::size_t language = choice();
   const Lead leader = lead();
-  if (language == leader.language && language != current_ && (current_ == unknown || leader.over_current > confidence_)) {
+  if (leader.language == current_) {
+    confidence_ = std::min(confidence_ + leader.margin, most_confidence);
+  } else if (language == leader.language && (current_ == unknown || leader.over_current > confidence_)) {
     current_ = language;
-    confidence_ = 0;
+    confidence_ = std::clamp(leader.margin, least_confidence, most_confidence);
   }
-  if (leader.language == current_) confidence_ = std::min(confidence_ + leader.margin, most_confidence);
   sentence_ = {};
   return language < other ? spoken_languages[language] : "";
 }

@@ -18,6 +18,8 @@ class LanguageGuesser {
   [[nodiscard]] bool is_sure() const;
   // The sentence's language, or nothing if it is unclear or none of the ten. The next words are of the next sentence.
   std::string_view decide();
+  // Whether the text has shown a language yet, even if none of the ten.
+  [[nodiscard]] bool has_language() const { return current_ != unknown; }
 
   static constexpr std::size_t other = spoken_languages.size();  // the index of all other languages
   static constexpr std::size_t unknown = other + 1;

@@ -46,7 +46,8 @@ std::size_t matching_end(Characters written, std::size_t guess, Characters spoke
   std::size_t best_score = 0;
   for (std::size_t at = guess > reach ? guess - reach : 1; at <= std::min(guess + reach, written.size()); ++at) {
     const auto head = written.substr(0, at);
-    const std::size_t same = std::mismatch(head.rbegin(), head.rend(), spoken_part.rbegin(), spoken_part.rend()).first - head.rbegin();
+    const std::size_t same =
+        std::mismatch(head.rbegin(), head.rend(), spoken_part.rbegin(), spoken_part.rend()).first - head.rbegin();
     const bool ends_word = at == written.size() || is_space(written[at]) || is_unspaced(head.back());
     if (!ends_word && same < std::min(at, spoken_part.size())) continue;
     const std::size_t score = same * worth_of_a_character + reach - (at > guess ? at - guess : guess - at);
@@ -59,7 +60,9 @@ std::size_t matching_end(Characters written, std::size_t guess, Characters spoke
 std::string_view separator(std::string_view before, Gap gap) {
   const std::u32string end = to_characters(before.substr(before.size() - std::min<std::size_t>(before.size(), 16)));
   if (gap != Gap::Clause && !ends_in_punctuation(end)) return "\n";
-  return end.empty() || is_unspaced(end.back()) || (end.size() > 1 && end.back() == U'”' && is_unspaced(end.end()[-2])) ? "" : " ";
+  return end.empty() || is_unspaced(end.back()) || (end.size() > 1 && end.back() == U'”' && is_unspaced(end.end()[-2]))
+             ? ""
+             : " ";
 }
 
 // Reading all the markup first also refuses what is wrong with it before anything is spoken.
@@ -73,7 +76,8 @@ std::set<std::string> voices_in(std::string_view text, Markup markup) {
   };
   Cleaner cleaner;
   MarkupReader reader(markup);
-  for (std::size_t at = 0; at < text.size(); at += slice_bytes) take(reader.write(cleaner.write(text.substr(at, slice_bytes))));
+  for (std::size_t at = 0; at < text.size(); at += slice_bytes)
+    take(reader.write(cleaner.write(text.substr(at, slice_bytes))));
   take(reader.flush());
   names.erase("");
   return names;
@@ -97,7 +101,8 @@ std::vector<Passage> cut_passage(const Passage& passage, int max_length) {
     const std::size_t end = part_end(spoken, start, max_length);
     const Characters part = Characters(spoken).substr(start, end - start);
     const std::size_t share = written.size() * part.size() / (spoken.size() - start);
-    const Characters written_part = written.substr(0, end == spoken.size() ? share : matching_end(written, share, part));
+    const Characters written_part =
+        written.substr(0, end == spoken.size() ? share : matching_end(written, share, part));
     parts.push_back({.written = to_bytes(written_part),
                      .spoken = to_bytes(part),
                      .language = passage.language,
@@ -126,8 +131,11 @@ class PassageReader::State {
       const auto& [sentence, gap, more] = sentences_.front();
       const std::string_view space = separator(passage.spoken, gap);
       length += static_cast<int>(space.size()) + more;
-      const bool same_language = sentence.language == passage.language || sentence.language.empty() || passage.language.empty();
-      if (length > max_length_ || gap > Gap::Line || sentence.exact_pause || sentence.voice != passage.voice || !same_language) break;
+      const bool same_language =
+          sentence.language == passage.language || sentence.language.empty() || passage.language.empty();
+      if (length > max_length_ || gap > Gap::Line || sentence.exact_pause || sentence.voice != passage.voice ||
+          !same_language)
+        break;
       passage.written.append(separator(passage.written, gap)).append(sentence.written);
       passage.spoken.append(space).append(sentence.spoken);
       if (passage.language.empty()) passage.language = sentence.language;

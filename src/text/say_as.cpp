@@ -63,7 +63,8 @@ std::u32string ordinal(const std::u32string& digits, const Wording& wording) {
     ending = Characters(U"stndrd").substr(2 * std::size_t{digits.back() - U'1'}, 2);
   }
   if (ending == U"e" && digits == U"1") ending = U"er";
-  std::u32string spoken = in_words(std::u32string(wording.before_ordinal) + digits + std::u32string(ending), wording.language);
+  std::u32string spoken =
+      in_words(std::u32string(wording.before_ordinal) + digits + std::u32string(ending), wording.language);
   // A German full stop makes an ordinal only between an article and a noun.
   if (wording.language == "german") spoken = spoken.substr(4, spoken.size() - 8);
   return spoken;

@@ -18,9 +18,7 @@ static_assert(wrapped_line <= sentence_context);
 
 bool is_stop(char32_t character) { return is_among(character, facts::stops); }
 bool is_line_break(char32_t character) { return character == U'\n'; }
-bool is_closer(char32_t character) {
-  return is_among(character, facts::closers) || is_emoji(character);
-}
+bool is_closer(char32_t character) { return is_among(character, facts::closers) || is_emoji(character); }
 
 // Removes the characters that pass `test` from the end of `text`, and returns them.
 template <class Test>
@@ -105,11 +103,11 @@ Word classify(const Ending& ending) {
         !ending.previous_is_first && !ending.previous_word.empty() && is_upper(ending.previous_word[0]);
     return after_name ? Word::Doubtful : Word::Leading;
   }
-  // "т. д." is also written without its space.
-  const bool is_pair = ending.previous_word.size() == 1 && word.size() == 1;
-  const std::u32string pair = is_pair ? std::u32string{ending.previous_word[0], U'.', word[0]} : std::u32string(word);
+  // "т. д." and "ad es." are listed without their spaces.
+  const std::u32string pair = std::u32string(ending.previous_word) + U'.' + std::u32string(word);
   if (is_listed<facts::leading_abbreviations>(pair) && is_lower(pair[0])) return Word::Leading;
-  if (is_listed<facts::closing_abbreviations>(pair)) return Word::Closing;
+  if (is_listed<facts::closing_abbreviations>(pair) || is_listed<facts::closing_abbreviations>(word))
+    return Word::Closing;
   if (is_listed<facts::numbered_abbreviations>(word)) return Word::Numbered;
   const std::size_t last_part = word.size() - (word.rfind(U'.') + 1);
   const bool is_initials = last_part == 1 && is_letter(word.back()) && std::ranges::none_of(word, is_digit);
@@ -117,8 +115,8 @@ Word classify(const Ending& ending) {
 }
 
 bool quotation_goes_on(const Ending& ending, Ahead& ahead) {
-  return !ending.closers.empty() &&
-         std::ranges::any_of(words_of<facts::after_quotations>(), [&](Characters word) { return ahead.starts_with(word); });
+  return !ending.closers.empty() && std::ranges::any_of(words_of<facts::after_quotations>(),
+                                                        [&](Characters word) { return ahead.starts_with(word); });
 }
 
 bool ends_without_space(const Ending& ending, Ahead& ahead) {
@@ -141,7 +139,8 @@ bool starts_block(Ahead& ahead) {
 }
 
 bool ends_line_on_purpose(const TextPosition& position, Ahead& ahead) {
-  const Characters line = position.text.substr(0, position.at).substr(position.at - std::min(position.at, wrapped_line));
+  const Characters line =
+      position.text.substr(0, position.at).substr(position.at - std::min(position.at, wrapped_line));
   const bool is_short = line.size() < wrapped_line || std::ranges::any_of(line, is_line_break);
   return is_short && !is_lower(ahead.peek()) && !is_among(line.back(), U",，、");
 }

@@ -29,7 +29,7 @@ constexpr std::u32string_view leading_abbreviations =
     U"ул пгт пер просп пл наб проф акад доц тов св ген напр т.е т.к т.н т.ч англ лат франц "
     U"Hr Frl bzw ca vgl ggf evtl inkl zzgl bzgl sog z.b d.h u.a geb med phil jur kath "
     U"Mme Mlle Mgr Ste env p.ex c.-à-d "
-    U"Sr Sra Srta Sres Dra Dña Lic Ing Av Avda Sta Sto ej p.ej aprox "
+    U"Sr Sra Srta Sres Dra Dña Lic Ing Av Avda Sta Sto ej p.ej aprox ad.es "
     U"Sig Sigg Dott Avv Geom Rag Egr Spett Dir Amm "
     U"Profa Eng Exmo Exma";
 
@@ -49,7 +49,7 @@ constexpr std::u32string_view closing_abbreviations =
 // A full stop after these does not end a sentence before a number.
 constexpr std::u32string_view numbered_abbreviations =
     U"no nos nr n° nº vol vols fig figs eq ch chap sect art pp para ext tel op ref "
-    U"стр рис табл гл ст тел корп ок abs abb bd kap núm pág págs párr pag cap "
+    U"стр рис табл гл ст тел корп ок abs abb bd kap núm pág págs párr párrf pag cap "
     U"Ene Abr Ago Dic Lun Mié Jue Vie Sáb Dom Sat Sun";
 
 constexpr std::u32string_view first_words =

@@ -165,7 +165,8 @@ bool MarkupReader::read_cell_border(Ahead& ahead) {
   const char32_t last = spans_.last();
   if (!std::exchange(at_row_start_, false)) spans_.add_literal(ends_in_punctuation({&last, 1}) ? U" " : U", ");
   if (is_answer) {
-    add(Phrase{.written = std::u32string(ahead.take_until(U"", 1)), .interpret_as = is_among(mark, ticks) ? "yes" : "no"});
+    add(Phrase{.written = std::u32string(ahead.take_until(U"", 1)),
+               .interpret_as = is_among(mark, ticks) ? "yes" : "no"});
   }
   return true;
 }
@@ -222,7 +223,8 @@ void MarkupReader::change_voice(const Tag& tag) {
   const std::string before = current();
   if (tag.opens) {
     if (voices_.size() == deepest_voices) {
-      fail(ErrorCode::InvalidArgument, "more than ", deepest_voices, " <voice> tags are open; close each with </voice>");
+      fail(ErrorCode::InvalidArgument, "more than ", deepest_voices,
+           " <voice> tags are open; close each with </voice>");
     }
     const std::string name = tag.attribute("name");
     voices_.push_back(name.empty() ? before : name);

@@ -34,7 +34,8 @@ struct VoiceChange {
 using MarkupEvent = std::variant<std::u32string, Phrase, BlockEnd, Break, VoiceChange>;
 
 // Takes the markup out of cleaned text that arrives in fragments, and says what it meant. Wherever the text is cut, the
-// events are the same, but for how the text between them is divided. Throws InvalidArgument for SSML that it cannot obey.
+// events are the same, but for how the text between them is divided. Throws InvalidArgument for SSML that it cannot
+// obey.
 class MarkupReader {
  public:
   explicit MarkupReader(Markup markup) : markup_(markup) {}

@@ -102,13 +102,15 @@ void Spans::read_code(Ahead& ahead) {
 
 void Spans::read_bracket(Ahead& ahead) {
   if (ahead.attempt(skip_footnote_marker)) return;
-  const bool opens_address = brackets_ > 0 && ahead.skip(U"](");
+  const bool opens_address = brackets_ > 0 && !in_index_ && ahead.skip(U"](");
   if (!opens_address && !ahead.skip(U"![")) ahead.take_until(U"", 1);
   if (ahead.must_wait()) return;
 
   const Characters marks = ahead.since(0);
   const bool closes = marks.starts_with(U']');
-  if (closes ? brackets_ == 0 : brackets_ == 0 && is_word_part(last_)) return add_literal(marks);  // as in "f[i](x)"
+  const bool is_literal = closes ? brackets_ == 0 || in_index_ : marks == U"[" && is_word_part(last_);
+  in_index_ = is_literal && !closes;
+  if (is_literal) return add_literal(marks);
   brackets_ += closes ? -1 : 1;
   parentheses_ = opens_address ? 1 : 0;
   address_start_ = held_.size();

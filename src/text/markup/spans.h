@@ -40,6 +40,7 @@ class Spans {
   std::size_t underscores_ = 0;
   int brackets_ = 0;
   int parentheses_ = 0;
+  bool in_index_ = false;          // as in "f[i](x)"
   std::size_t address_start_ = 0;  // in `held_`
 };
 

@@ -23,10 +23,10 @@ constexpr std::string_view html_names =
     "pre small span strong sub summary sup table tbody td th thead tr u ul ";
 
 constexpr auto entities = std::to_array<std::pair<Characters, char32_t>>(
-    {{U"amp", U'&'},    {U"lt", U'<'},    {U"gt", U'>'},      {U"quot", U'"'},  {U"apos", U'\''}, {U"nbsp", U' '},
-     {U"ensp", U' '},   {U"emsp", U' '},  {U"thinsp", U' '},  {U"shy", 0xAD},   {U"ndash", U'–'}, {U"mdash", U'—'},
-     {U"hellip", U'…'}, {U"lsquo", U'‘'}, {U"rsquo", U'’'},   {U"ldquo", U'“'}, {U"rdquo", U'”'}, {U"laquo", U'«'},
-     {U"raquo", U'»'},  {U"copy", U'©'},  {U"reg", U'®'},     {U"trade", U'™'}, {U"deg", U'°'},   {U"times", U'×'},
+    {{U"amp", U'&'},    {U"lt", U'<'},    {U"gt", U'>'},     {U"quot", U'"'},  {U"apos", U'\''}, {U"nbsp", U' '},
+     {U"ensp", U' '},   {U"emsp", U' '},  {U"thinsp", U' '}, {U"shy", 0xAD},   {U"ndash", U'–'}, {U"mdash", U'—'},
+     {U"hellip", U'…'}, {U"lsquo", U'‘'}, {U"rsquo", U'’'},  {U"ldquo", U'“'}, {U"rdquo", U'”'}, {U"laquo", U'«'},
+     {U"raquo", U'»'},  {U"copy", U'©'},  {U"reg", U'®'},    {U"trade", U'™'}, {U"deg", U'°'},   {U"times", U'×'},
      {U"euro", U'€'},   {U"pound", U'£'}, {U"plusmn", U'±'}});
 
 constexpr auto strengths = std::to_array<std::pair<std::string_view, double>>(
@@ -42,7 +42,8 @@ std::string read_name(Ahead& ahead) {
   std::string name;
   if (!is_letter(ahead.peek())) return name;
   const auto is_name_part = [](char32_t c) { return is_ascii_word_part(c) || is_among(c, U"-:_"); };
-  for (const char32_t character : ahead.take(is_name_part, longest_name)) name += static_cast<char>(to_lower(character));
+  for (const char32_t character : ahead.take(is_name_part, longest_name))
+    name += static_cast<char>(to_lower(character));
   return name;
 }
 
@@ -109,7 +110,8 @@ std::optional<Tag> read_tag(Ahead& ahead) {
 
 std::optional<Characters> read_autolink(Ahead& ahead) {
   if (!ahead.skip(U"<")) return std::nullopt;
-  const Characters address = ahead.take([](char32_t c) { return c > U' ' && c < 0x7F && !is_among(c, U"<>"); }, longest_tag);
+  const Characters address =
+      ahead.take([](char32_t c) { return c > U' ' && c < 0x7F && !is_among(c, U"<>"); }, longest_tag);
   const bool is_address = address.find(U"://") != Characters::npos || is_among(U'@', address);
   return is_address && ahead.skip(U">") ? std::optional(address) : std::nullopt;
 }
@@ -123,7 +125,8 @@ std::optional<std::u32string> read_entity(Ahead& ahead) {
   std::uint32_t code = 0;
   if (base != 0) {
     const std::string digits = to_bytes(name);
-    if (std::from_chars(digits.data(), digits.data() + digits.size(), code, base).ptr != digits.data() + digits.size()) code = 0;
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), code, base).ptr != digits.data() + digits.size())
+      code = 0;
   } else if (const auto* entry = std::ranges::find(entities, name, &std::pair<Characters, char32_t>::first);
              entry != entities.end()) {
     code = entry->second;
