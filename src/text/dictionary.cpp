@@ -105,6 +105,7 @@ std::u32string Dictionary::Entries::apply(Characters text) const {
       if (match.end < text.size() && is_word_part(text[match.end]) && is_word_part(words.back())) words += U' ';
     } else if (spoken.ends_with(U' ') && (match.end == text.size() || !is_spoken(text[match.end]))) {
       spoken.pop_back();
+      if (spoken.ends_with(U',') && text.substr(match.end).starts_with(U',')) spoken.pop_back();
     }
     spoken += words;
     at = match.end;

@@ -51,12 +51,16 @@ Characters word_at(Characters text, std::size_t start) {
   return text.substr(start, end - start);
 }
 
-// Puts the lines of a wrapped sentence together, and leaves out punctuation that a tag has cut from the last sentence.
+// A tag can cut it from the sentence before.
+bool skip_stray_punctuation(Ahead& ahead) {
+  if (!ahead.take_among(U" \n,;，、。", 1).empty()) return true;
+  return !ahead.take_among(U".:", 1).empty() && (ahead.at_line_end() || ahead.peek() == U' ');
+}
+
+// Puts the lines of a wrapped sentence together.
 void append_unwrapped(std::u32string& sentence, Characters text) {
   for (Ahead ahead(text, /*text_is_complete=*/true); ahead.peek() != U'\0';) {
-    if (sentence.empty() &&
-        (!ahead.take_among(U" \n,;，、。", text.size()).empty() || ahead.skip(U". ") || ahead.skip(U": ")))
-      continue;
+    if (sentence.empty() && ahead.attempt(skip_stray_punctuation)) continue;
     const Characters gap = ahead.take(is_space, text.size());
     if (!gap.empty()) {
       const bool after_hyphen = sentence.size() > 1 && sentence.back() == U'-' && is_letter(sentence.end()[-2]);

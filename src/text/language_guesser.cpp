@@ -122,7 +122,7 @@ void LanguageGuesser::add_word(Characters word) {
   if (!is_latin(word[0])) {
     if (!is_cyrillic(word[0])) {
       scores[other] += word.size() > 1 ? foreign_word : 0;  // a lone Greek letter is a symbol
-    } else if (is_russian(lower) && (!is_common || is_upper(word[0]))) {
+    } else if (is_russian(lower) && (!is_common || may_be_name)) {
       scores[russian] += may_be_name ? 1 : foreign_word;
     } else {
       scores[other] += may_be_name ? foreign_word : 4 * foreign_word;  // its other words look Russian

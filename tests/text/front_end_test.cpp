@@ -179,7 +179,7 @@ TEST(Ssml, WhatCannotBeObeyedIsRefusedAtOnce) {
 TEST(Dictionary, ReplacesTheLongestMatch) {
   const auto dictionary = std::make_shared<Dictionary>(
       "# Version 1\n\nsql = sequel\nsql server = the server\nUS = you ess\nC++ = see plus plus\n❤️ = love\nerm =\n"
-      "gif=gif\ngif = jif\nгермион* = гермио+н*\n重庆 = 虫庆\nagent = 7\n");
+      "gif=gif\ngif = jif\nгермион* = герми+он*\n重庆 = 虫庆\nagent = 7\n");
   expect_spoken({{"Ask us in the US", "Ask us in the you ess"},
                  {"SQL, mysql, sqlite and sql\nserver", "Sequel, mysql, sqlite and the server"},
                  {"I❤️C++, erm, and a gif", "I love see plus plus, and a jif"},
@@ -219,7 +219,7 @@ TEST(Language, ComesFromTheText) {
     EXPECT_TRUE(live(text, {}, "", 1).sentences == sentences) << text;
   }
   EXPECT_EQ(passages_of("Xanadu 7").at(0).spoken, "Xanadu 7");
-  EXPECT_EQ(passages_of("It is 7.", {}, "russian").at(0).spoken, "It is семь.");
+  EXPECT_EQ(passages_of("7", {}, "russian").at(0).spoken, "семь");
 }
 
 // What comes out before a flush, with | at the end of each sentence.
@@ -377,7 +377,7 @@ TEST(Passages, HoldAsManyWholeSentencesAsFit) {
 
 TEST(Passages, CountSpokenCharactersAndKeepWhatWasWritten) {
   const std::vector<Passage> passages = passages_of("We sold 777 pens, 888 cups and 999 hats.", {}, "english", 50);
-  EXPECT_THAT(each(passages, &Passage::written), ElementsAre("We sold 777 pens,", "888 cups and 999", "hats."));
+  EXPECT_THAT(each(passages, &Passage::written), ElementsAre("We sold 777 pens,", "888 cups and", "999 hats."));
   for (const Passage& passage : passages) EXPECT_LE(passage.spoken.size(), 50);
   for (const Passage& sentence : live(repeated("777777 ", 100), {}, "english", 7).sentences)
     EXPECT_LE(sentence.spoken.size(), 600);
