@@ -79,6 +79,7 @@ std::uint64_t EncoderNetwork::fingerprint(std::uint64_t hash) const {
 void EncoderNetwork::start(Backend& backend, const Pause& pause) {
   if (backend_ == nullptr) {
     Module module = module_;
+    module.pause = pause;
     step_.module = backend.load(std::move(module));
     backend_ = &backend;
   }

@@ -44,8 +44,8 @@ void copy_input(const Run& run) {
   const Buffer& input = run.program.buffer(run.program.input);
   const std::size_t row_size = std::size_t{1} * input.steps * input.width;
   for (const ActiveSpan& active : run.spans) {
-    std::ranges::copy(run.step.input.subspan(active.table_row * row_size, active.span->rows * row_size),
-                      run.view(run.program.input, active).data);
+    std::copy_n(&run.step.input[active.table_row * row_size], active.span->rows * row_size,
+                run.view(run.program.input, active).data);
   }
 }
 
