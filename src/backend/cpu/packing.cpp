@@ -162,7 +162,7 @@ class PanelPacker {
 }  // namespace
 
 PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& set, ThreadPool& pool,
-                   const DiskCache& cache) {
+                   const DiskCache& cache, const std::function<void()>& pause) {
   PackedWeights packed;
   std::size_t size = 0;
   for (const Matrix& matrix : matrices) {
@@ -183,6 +183,7 @@ PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& se
     std::vector<PanelPacker> packers(pool.threads(), {matrices[index], target, zeros, set});
     pool.run(target.panels, [&](int panel, int thread) { packers[thread].pack(panel); });
     if (const auto& file = matrices[index].parts.front().tensor.file) file->release();
+    if (pause) pause();
   };
   // A matrix at a time, so that the first run takes no more memory than later ones.
   const auto write = [&](const DiskCache::Append& append) {
