@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 import wave
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -35,10 +36,12 @@ QUAVER = "Quaver"
 
 RTF = "Real-time factor"
 FIRST = {"whole": "First samples, whole text, ms", "streaming": "First samples, streaming text, ms"}
+START = {layout: f"Process start to first samples, {layout} text, ms" for layout in FIRST}
 MEMORY = "Peak memory, GB"
 LIMIT = "Share of the limit"
 THROUGHPUT = f"Audio seconds per second, {BATCH} texts"
-COLUMNS = {RTF: ".2f", FIRST["whole"]: ".0f", FIRST["streaming"]: ".0f", MEMORY: ".2f", LIMIT: ".0%", THROUGHPUT: ".2f"}
+COLUMNS = {RTF: ".2f", **dict.fromkeys([*FIRST.values(), *START.values()], ".0f")}
+COLUMNS |= {MEMORY: ".2f", LIMIT: ".0%", THROUGHPUT: ".2f"}
 HIGHER_IS_BETTER = {LIMIT, THROUGHPUT}
 
 Figures = Iterator[tuple[str, float]]  # by column
@@ -65,6 +68,7 @@ class Peer:
     time: Callable[[Work], Timing]
     layout: str | None  # the only one in which it streams audio
     batches: bool = False
+    times_launch: bool = True
 
 
 def run(command: Sequence[object]) -> Finished:
@@ -102,22 +106,51 @@ def time_c_engine(program: Path, model: Path, work: Work) -> Timing:
 
 
 def measure_peer(peer: Peer, work: Work, batch: bool) -> Figures:
-    def time(work: Work) -> Timing:
+    def timed(work: Work) -> Timing:
         timing = peer.time(work)
         if (frames := timing.samples / FRAME_SAMPLES / work.streams) != work.frames:
             sys.exit(f"{peer.name} made {frames:g} frames, not {work.frames}: ask for fewer")
         return timing
 
-    alone = time(work)
+    alone = timed(work)
     yield RTF, alone.seconds * SAMPLE_RATE / alone.samples
     yield MEMORY, alone.peak_gb
     if peer.layout:
         # Its own chunks suit the real-time factor, and chunks of one frame suit the first samples.
-        prompt = time(replace(work, frames=FIRST_AUDIO_FRAMES, chunk_frames=1))
+        short = replace(work, frames=FIRST_AUDIO_FRAMES, chunk_frames=1)
+        prompt = timed(short)
         yield FIRST[peer.layout], 1000 * min(alone.first_seconds, prompt.first_seconds)
+        if peer.times_launch:
+            yield START[peer.layout], 1000 * timed(replace(short, launched=time.monotonic())).first_seconds
     if batch and peer.batches:
-        together = time(replace(work, streams=BATCH))
+        together = timed(replace(work, streams=BATCH))
         yield THROUGHPUT, together.samples / SAMPLE_RATE / together.seconds
+
+
+def time_launch(program: Path, model: Path, work: Work, layout: str) -> float:
+    command: list[object] = [
+        program.absolute(),
+        "say",
+        work.text,
+        "--model",
+        model,
+        "--voice",
+        VOICE,
+        "--language",
+        LANGUAGE,
+    ]
+    command += ["--layout", layout, "--threads", work.threads, "--raw", "--max-frames", FIRST_AUDIO_FRAMES]
+    command += ["--format", "pcm", "--output", "-"]
+    launched = time.monotonic()
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0
+    ) as process:
+        first = process.stdout and process.stdout.read(1)
+        seconds = time.monotonic() - launched
+        _, errors = process.communicate()
+    if not first:
+        sys.exit(f"{errors.decode(errors='replace')}\n{program} made no audio")
+    return seconds
 
 
 def measure_quaver(program: Path, model: Path, work: Work, batch: bool) -> Figures:
@@ -132,6 +165,8 @@ def measure_quaver(program: Path, model: Path, work: Work, batch: bool) -> Figur
     yield LIMIT, whole["limit_share"]
     yield FIRST["whole"], whole["first_audio_ms"]
     yield FIRST["streaming"], bench("--layout", "streaming")["first_audio_ms"]
+    for layout, column in START.items():
+        yield column, 1000 * time_launch(program, model, work, layout)
     if batch:
         yield THROUGHPUT, bench("--layout", "whole", "--streams", BATCH)["audio_seconds_per_second"]
 
@@ -178,7 +213,8 @@ def chosen_peers(arguments: argparse.Namespace) -> Iterator[Peer]:
             "qwentts.cpp fork, Q8_0", partial(time_package, "qwentts", arguments.python, arguments.qwentts), "whole"
         )
     if arguments.c_engine:
-        yield Peer("qwen3-tts in C, int8", partial(time_c_engine, arguments.c_engine, arguments.model), "whole")
+        engine = partial(time_c_engine, arguments.c_engine, arguments.model)
+        yield Peer("qwen3-tts in C, int8", engine, "whole", times_launch=False)
     if arguments.official:
         yield Peer(
             "qwen-tts, float32", partial(time_package, "official", arguments.official, [arguments.model]), None, True

@@ -18,6 +18,7 @@ class Work:
     threads: int
     streams: int = 1
     chunk_frames: int = 0  # 0 leaves it to the peer
+    launched: float = 0  # if set, time.monotonic() as the process began: it is timed from then, with no warm-up
 
 
 # Speaks a text in all of the work's streams, up to a number of frames. It reports each chunk's number of samples.
@@ -82,14 +83,15 @@ LOADERS: dict[str, Callable[..., Speak]] = {"vox": load_vox, "qwentts": load_qwe
 def main(work_json: str, peer: str, *files: str) -> None:
     work = Work(**json.loads(work_json))
     speak = LOADERS[peer](work, *files)
-    # Another text brings the weights into memory, and leaves nothing of the timed one in a cache.
-    speak("Good morning.", 2, lambda _: None)
+    if not work.launched:
+        # Another text brings the weights into memory, and leaves nothing of the timed one in a cache.
+        speak("Good morning.", 2, lambda _: None)
 
     chunks: list[tuple[float, int]] = []
-    start = time.perf_counter()
-    speak(work.text, work.frames, lambda samples: chunks.append((time.perf_counter() - start, samples)))
+    start = work.launched or time.monotonic()
+    speak(work.text, work.frames, lambda samples: chunks.append((time.monotonic() - start, samples)))
     timing = {
-        "seconds": time.perf_counter() - start,
+        "seconds": time.monotonic() - start,
         "first_seconds": min(at for at, samples in chunks if samples),
         "samples": sum(samples for _, samples in chunks),
     }

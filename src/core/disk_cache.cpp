@@ -79,14 +79,30 @@ struct Stored {
   std::string_view source;
 };
 
+// An entry's time is the second of its last use, and this fraction, which shows that it has been checked since the
+// machine started. Any write spoils it, and reading a whole entry would be an eighth of a warm start.
+std::chrono::nanoseconds seal(const Trailer& trailer) {
+  return std::chrono::nanoseconds(digest(concat(boot_id(), trailer.checksum)) % std::nano::den);
+}
+
+bool is_sealed(const fs::path& path, const Trailer& trailer) {
+  const auto time = fs::last_write_time(path);
+  return !boot_id().empty() && time - std::chrono::floor<std::chrono::seconds>(time) == seal(trailer);
+}
+
+void mark_used(const fs::path& path, const Trailer& trailer) {
+  std::error_code read_only;
+  fs::last_write_time(path, std::chrono::floor<std::chrono::seconds>(fs::file_time_type::clock::now()) + seal(trailer),
+                      read_only);
+}
+
 std::optional<DiskCache::Entry> find(const fs::path& path, std::uint64_t version) {
   const Stored stored(path);
   if (stored.source.empty() || stored.trailer.version != version) return {};
   const Bytes bytes = stored.file->bytes().first(stored.trailer.size);
   prefer_huge_pages(bytes);
-  if (checksum(bytes) != stored.trailer.checksum) return {};
-  std::error_code read_only;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
+  if (!is_sealed(path, stored.trailer) && checksum(bytes) != stored.trailer.checksum) return {};
+  mark_used(path, stored.trailer);
   return DiskCache::Entry{stored.file, bytes};
 }
 
@@ -114,6 +130,7 @@ void store(const fs::path& path, const fs::path& source, std::uint64_t version,
   file.write({reinterpret_cast<const char*>(&trailer), sizeof trailer});
   // The checksum finds what a loss of power would leave.
   file.commit(/*durable=*/false);
+  mark_used(path, trailer);
 }
 
 fs::path variable(const char* name) {

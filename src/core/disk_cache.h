@@ -18,7 +18,7 @@ namespace quaver {
 std::filesystem::path cache_folder();
 
 // Keeps bytes that take long to derive from files, and maps them in later processes. An entry is never changed, only
-// replaced, and is checked from end to end before it is used.
+// replaced, and is checked from end to end after each restart of the machine and each write to it.
 class DiskCache {
  public:
   struct Key {

@@ -57,6 +57,8 @@ int usable_cores() {
 
 std::string processor_name() { return system_value<std::array<char, 256>>("machdep.cpu.brand_string").data(); }
 
+std::string boot_id() { return system_value<std::array<char, 256>>("kern.bootsessionuuid").data(); }
+
 bool has_arm_dot_product() { return system_value<int>("hw.optional.arm.FEAT_DotProd") != 0; }
 
 std::size_t peak_resident_bytes() {
@@ -155,6 +157,8 @@ std::string processor_name() {
   const std::string name = value_in("/proc/cpuinfo", "model name");
   return name.empty() ? "Arm part " + value_in("/proc/cpuinfo", "CPU part") : name;
 }
+
+std::string boot_id() { return value_in("/proc/sys/kernel/random/boot_id", ""); }
 
 #ifdef __aarch64__
 bool has_arm_dot_product() { return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0; }

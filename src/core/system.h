@@ -17,6 +17,9 @@ int usable_cores();
 
 std::string processor_name();
 
+// Differs after every restart of the machine. Empty if it is not known.
+std::string boot_id();
+
 // Whether an Arm processor has the 8-bit dot product.
 bool has_arm_dot_product();
 

@@ -104,6 +104,7 @@ TEST_F(Cached, IsMadeAgainIfDamagedOrCutShort) {
     fs::resize_file(entry, length);
     EXPECT_TRUE(misses()) << length;
   }
+  fs::last_write_time(entry, fs::file_time_type::clock::now());  // whole, but it has to be checked
   EXPECT_FALSE(misses());
 }
 
