@@ -10,6 +10,7 @@ namespace quaver::normalize::russian::facts {
 enum class Use {
   Anywhere,      // said as it is
   BeforeNumber,  // said as it is
+  AfterAnd,      // said as it is
   BeforeWord,    // touching it
   Operator,      // between numbers or letters
   Label,         // a noun before a number
@@ -32,7 +33,8 @@ constexpr auto abbreviations = std::to_array<Abbreviation>({
     {"т.п.|т. п.|т.п|т. п", "тому подобное"},
     {"т.ч.|т. ч.", "том числе"},
     {"т.о.|т. о.", "таким образом"},
-    {"др.", "другие"},
+    {"др.", "другие", Use::AfterAnd},
+    {"пр.", "прочее", Use::AfterAnd},
     {"напр.", "например"},
     {"см.", "смотри"},
     {"н.э.|н. э.", "нашей эры"},
@@ -133,7 +135,7 @@ constexpr auto abbreviations = std::to_array<Abbreviation>({
     {"ст.", "станция", Use::Title},
     {"ул.", "улица", Use::Place},
     {"пер.", "переулок", Use::Place},
-    {"просп.", "проспект", Use::Place},
+    {"просп.|пр.", "проспект", Use::Place},
     {"пл.", "площадь", Use::Place},
     {"обл.", "область", Use::Place},
     {"мкр.|мкр", "микрорайон", Use::Place},
@@ -153,6 +155,7 @@ constexpr auto abbreviations = std::to_array<Abbreviation>({
     {"м³", "кубический метр", Use::Counted},
 });
 
+constexpr std::string_view before_others = "и или";
 constexpr std::string_view operators_of_words = "+ =", comparisons = "< > ≤ ≥ <= >=";
 constexpr std::string_view words_of_quantity =
     "несколько нескольких сколько много десятки десятков сотни сотен тысячи тысяч миллионы миллионов млн млрд тыс пару";

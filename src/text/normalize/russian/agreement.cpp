@@ -30,7 +30,8 @@ struct Vocabulary {
       for (const std::string_view noun : words_of(list.nouns)) add_noun(noun, list.traits);
     }
     for (const facts::OddForm& odd : facts::odd_forms) {
-      for (const std::string_view word : words_of(odd.words)) add(word, odd.forms, {.noun = odd.noun});
+      for (const std::string_view word : words_of(odd.words))
+        add(word, odd.forms, {.noun = odd.noun, .traits = odd.traits});
     }
     for (const std::string_view word : words_of(facts::not_nouns)) words[without_yo(word)] = {};
     for (const std::string_view ending : words_of(facts::verb_endings)) endings[ending] = {.verb = true};
@@ -62,6 +63,8 @@ const Vocabulary& vocabulary() {
   return words;
 }
 
+bool is_preposition(const Token& token) { return vocabulary().prepositions.has(token); }
+
 bool is_plural_adjective(const Token& token) {
   return is_listed(facts::plural_adjective_endings, last_letters(token.folded, 2)) ||
          is_listed(facts::plural_adjective_endings, last_letters(token.folded, 3));
@@ -89,13 +92,14 @@ std::optional<Governor> governor_before(const Tokens& tokens, std::size_t at) {
   if (const Row row = find_before(vocabulary().governing_words, tokens, at)) {
     return governor_from(facts::governing_words[*row]);
   }
-  if (!is_cyrillic(word)) return {};
-  const Reading reading = read_word(word.folded);
-  if (reading.has(TakesGenitive)) return governor_from({{}, {Genitive}});
+  const Reading reading = word_at(tokens, at - 1);
+  if (reading.has(TakesGenitive) && !is_listed(facts::before_owner, tokens[at - 2].folded))
+    return governor_from({{}, {Genitive}});
   if (!reading.verb) return {};
   for (const facts::Government& row : facts::governing_verbs) {
     if (starts_with_any(word.folded, row.written)) return governor_from(row);
   }
+  if (is_listed(facts::object_verb_endings, last_letters(word.folded, 3))) return governor_from({{}, {Accusative}});
   return {};
 }
 
@@ -124,8 +128,6 @@ bool is_cyrillic(const Token& token) { return token.is_word() && token.first >= 
 
 bool is_latin(const Token& token) { return token.is_word() && token.first <= U'ɏ'; }
 
-bool is_preposition(const Token& token) { return vocabulary().prepositions.has(token); }
-
 bool is_function_word(const Token& token) { return is_preposition(token) || is_listed(facts::not_nouns, token.folded); }
 
 bool is_number(const Found& found) {
@@ -148,11 +150,23 @@ Reading read_word(std::string_view folded) {
   return {facts::ending_in_consonant};
 }
 
+Reading word_at(const Tokens& tokens, std::size_t at) {
+  const auto read = [&](const Token& word) {
+    return is_cyrillic(word) && !is_preposition(word) ? read_word(word.folded) : Reading{};
+  };
+  const Reading reading = read(tokens[at]);
+  const Forms masculine = forms(Masculine, facts::direct);
+  if (reading.forms != 0 && reading.noun.empty() && tokens[at].folded.ends_with(facts::stressed_masculine_ending) &&
+      (read(tokens[at + 1]).forms & masculine) != 0) {
+    return {masculine};
+  }
+  return reading;
+}
+
 Reading noun_at(const Tokens& tokens, std::size_t at) {
   Reading reading;
   for (const std::size_t end = at + 3; at < end; ++at) {
-    if (!is_cyrillic(tokens[at]) || is_preposition(tokens[at])) break;
-    const Reading next = read_word(tokens[at].folded);
+    const Reading next = word_at(tokens, at);
     if (next.forms == 0) break;
     // Only "-ых" leaves the case open.
     if (reading.forms != 0 && (reading.forms & forms(Plural, {Genitive})) == 0) break;

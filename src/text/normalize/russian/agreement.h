@@ -43,7 +43,8 @@ constexpr Forms not_feminine(Cases cases) { return forms(Masculine, cases) | for
 
 constexpr Cases all_cases = {Nominative, Accusative, Genitive, Instrumental, Dative, Prepositional};
 constexpr Forms plural_forms = forms(Plural, all_cases);
-constexpr Forms all_forms = (1U << (gender_count * case_count)) - 1;
+constexpr Forms singular_forms = not_feminine(all_cases) | forms(Feminine, all_cases);
+constexpr Forms singular_genitives = not_feminine({Genitive}) | forms(Feminine, {Genitive});
 
 // What a listed noun does near a number.
 enum Trait : std::uint8_t {
@@ -70,7 +71,7 @@ struct Reading {
 
 bool is_cyrillic(const Token& token);
 bool is_latin(const Token& token);
-bool is_preposition(const Token& token);
+
 // A preposition, conjunction, pronoun or common adverb.
 bool is_function_word(const Token& token);
 
@@ -79,6 +80,8 @@ bool is_number(const Found& found);
 const Quantity* last_quantity(const Found& found);
 
 Reading read_word(std::string_view folded);
+// No forms unless the token is a Russian word.
+Reading word_at(const Tokens& tokens, std::size_t at);
 // The noun that a number before token `at` would count, past any adjectives.
 Reading noun_at(const Tokens& tokens, std::size_t at);
 

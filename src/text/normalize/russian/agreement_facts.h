@@ -60,10 +60,15 @@ constexpr auto governing_verbs = std::to_array<Government>({
      {Accusative}},
 });
 
+// After an order or an infinitive, a number is its object.
+constexpr std::string_view object_verb_endings = "ите йте ьте ать ять ить";
+// "у жителя 5 книг" is not "жители 5 домов".
+constexpr std::string_view before_owner = "у на для";
+
 // Between a governor and its number.
 constexpr std::string_view transparent_words =
     "примерно приблизительно почти всего лишь только ещё еще уже даже аж ровно минимум максимум целых добрых "
-    "полных лишних долгих плюс минус";
+    "полных лишних долгих плюс минус всех всем всеми тех тем теми";
 
 // Between numbers that share a noun: in one case, and each in its own.
 constexpr std::string_view coordinators = "и или либо ,";
@@ -104,12 +109,13 @@ constexpr auto word_endings = std::to_array<WordEnding>({
     {"ые кие гие хие шие щие чие жие", forms(Plural, direct) | forms(Feminine, {Genitive})},
     {"ов ев ёв", forms(Plural, {Genitive}), true},
     {"ций ний тий рий", forms(Plural, {Genitive}) | forms(Masculine, direct), true},
-    {"лей тей", forms(Plural, {Genitive}), true},
+
     {"ого его", not_feminine({Genitive}), true},
     {"ому ему", not_feminine({Dative})},
     {"ый ий", forms(Masculine, direct) | forms(Plural, {Genitive})},
-    {"ой ей", forms(Feminine, oblique) | forms(Masculine, direct) | forms(Plural, {Genitive})},
-    {"ом ем ём", not_feminine({Instrumental, Prepositional})},
+    {"ой", forms(Feminine, oblique), true},
+    {"ей", forms(Feminine, {Dative, Instrumental, Prepositional}) | forms(Plural, {Genitive}), true},
+    {"ом ем ём", not_feminine({Instrumental, Prepositional}), true},
     {"ая яя", forms(Feminine, {Nominative})},
     {"ую юю", forms(Feminine, {Accusative})},
     {"ью", forms(Feminine, {Instrumental, Accusative})},
@@ -125,6 +131,8 @@ constexpr auto word_endings = std::to_array<WordEnding>({
     {"е", forms(Masculine, {Prepositional}) | forms(Feminine, {Dative, Prepositional})},
 });
 constexpr Forms ending_in_consonant = forms(Masculine, direct) | forms(Plural, {Genitive});
+// Before a masculine noun, as in "мировой рекорд".
+constexpr std::string_view stressed_masculine_ending = "ой";
 constexpr std::string_view plural_adjective_endings = "ых их ым им ыми ими";
 
 // Nouns that are declined to recognise their forms: those that numbers often count, and those whose endings mislead.
@@ -169,7 +177,9 @@ constexpr auto noun_lists = std::to_array<NounList>({
      "конец середина начало половина итог участие создание строительство покупка продажа поставка производство "
      "выпуск гибель смерть убийство потеря наличие отсутствие использование получение проведение установка замена "
      "ремонт открытие закрытие автор обладатель победитель владелец большинство нехватка мнение жизнь судьба "
-     "представитель ученик ученица студент диабет выплата привлечение выделение опрос поддержка"},
+     "представитель ученик ученица студент диабет выплата привлечение выделение опрос поддержка житель сотрудник "
+     "работник лидер делегат участник капитан мэр список перечень сборник коллекция история запуск поиск выбор сбор "
+     "анализ обработка доставка отмена сокращение увольнение задержание эвакуация"},
     {Monarch,
      "пётр павел александр николай иван василий алексей фёдор екатерина елизавета анна мария виктория изабелла "
      "людовик карл генрих георг эдуард ричард фридрих вильгельм филипп наполеон иоанн лев пий бенедикт рамзес"},
@@ -180,12 +190,13 @@ struct OddForm {
   std::string_view words;
   Forms forms;
   std::string_view noun = {};
+  std::uint8_t traits = 0;
 };
 
 constexpr auto odd_forms = std::to_array<OddForm>({
     {"мужчина юноша судья дядя папа дедушка коллега путь", forms(Masculine, {Nominative})},
     {"мужчины юноши судьи дяди папы дедушки коллеги", forms(Masculine, {Genitive})},
-    {"пути", forms(Masculine, {Genitive, Dative, Prepositional})},
+    {"пути", forms(Masculine, {Genitive, Dative, Prepositional}), "путь", Ranked},
     {"имя время племя знамя семя сердце солнце полотенце", forms(Neuter, direct)},
     {"имени времени племени знамени семени", forms(Neuter, {Genitive, Dative, Prepositional})},
     {"детей людей друзей сыновей мужчин", forms(Plural, {Genitive})},

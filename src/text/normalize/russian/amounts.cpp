@@ -136,6 +136,14 @@ bool is_starting_point(const Context& context) {
   return false;
 }
 
+// Whether a measure after "в" says where, and not how much.
+bool is_place(const Quantity& quantity, const Tokens& tokens, std::size_t end) {
+  if (is_listed(facts::after_distance, tokens[end].folded)) return !tokens[end + 1].is_digits();
+
+  return is_listed(facts::units_of_substance, measure_of(quantity)) &&
+         (word_at(tokens, end).forms & singular_genitives) != 0;
+}
+
 Form form_of(const Quantity& quantity, const Context& context) {
   Counted counted = counted_by(quantity, context.tokens, context.end);
   Governor governor = governor_of(context);
@@ -145,11 +153,11 @@ Form form_of(const Quantity& quantity, const Context& context) {
     counted = counted_by(*last, context.tokens, series.last->end);
     if (!series.same_case) counted = {{.gender = cardinal_form(counted.count, {{Genitive}}, counted.reading).gender}};
   }
-  const std::string_view next = context.tokens[series.last->end].folded;
+
   if (governor.is(facts::from_or_with) && is_starting_point(context)) governor.cases = {Genitive, Instrumental};
   if (governor.is(facts::each) && counted.abbreviated && counted.count == Count::One) governor.cases = {Dative};
-  if (governor.is(facts::inside) && last != nullptr && last->unit && is_listed(facts::after_distance, next) &&
-      !context.tokens[series.last->end + 1].is_digits()) {
+  if (governor.is(facts::inside) && last != nullptr && last->unit &&
+      is_place(*last, context.tokens, series.last->end)) {
     governor.cases = {Prepositional};
   }
   return cardinal_form(counted.count, governor, counted.reading);
@@ -193,6 +201,12 @@ std::string join_sides(Sides sides, const std::function<std::string(std::uint64_
 
 Spoken say_compound(Sides sides, Context& context) {
   const Quantity& last = sides.back();
+  if (last.hyphenated && are_whole(sides) && is_listed(facts::units_of_adjectives, measure_of(last))) {
+    // "122-мм гаубицы"
+    const Form form = choose_form(word_at(context.tokens, context.end).forms, governor_of(context).cases);
+    const std::string adjective = std::string(measure_of(last)).append(facts::unit_adjective_ending);
+    return join_sides(sides, combining_form) + decline_adjective(adjective, form);
+  }
   const bool hyphen = context.after().is_any(hyphens) && !context.after().spaced && !context.after(2).spaced;
   const Token& word = context.after(hyphen ? 2 : 1);
   if (!is_cyrillic(word) || word.is_capitalized() || !(hyphen || last.ending)) return {};

@@ -240,6 +240,8 @@ constexpr std::string_view compound_stems =
     "летн лети комнатн этажн дневн часов минутн месячн недельн метров километров литров килограммов тонн местн кратн "
     "процентн тысячн миллионн балльн звёздочн звездочн ядерн дюймов цилиндров ступенчат дверн серийн сильн разов тактн "
     "полосн значн";
+constexpr std::string_view units_of_adjectives = "миллиметр сантиметр метр километр грамм килограмм литр",
+                           unit_adjective_ending = "овый";
 constexpr std::string_view percent_compound = "процент", percent_compound_start = "н", one_and_a_half = "полутора";
 
 constexpr std::string_view price_per = "за";
@@ -248,7 +250,9 @@ constexpr std::string_view range_mark = "—", by = "на", times = "умнож�
 constexpr std::array<std::string_view, 4> signs = {"", "минус", "плюс", "плюс-минус"};
 constexpr std::array<std::string_view, 10> digits = {"ноль", "один",  "два",  "три",    "четыре",
                                                      "пять", "шесть", "семь", "восемь", "девять"};
-constexpr std::string_view inside = "в во", from_or_with = "с со", each = "по";
+constexpr std::string_view inside = "в во", from_or_with = "с со", each = "по", between = "между";
+// "в 100 г продукта" is inside it.
+constexpr std::string_view units_of_substance = "грамм миллилитр литр килограмм";
 // After these, "с 5" is a starting point.
 constexpr std::string_view after_starting_point = "до по утра вечера ночи дня";
 // "в 5 км от реки" is a place, and "в 5 км" a size.

@@ -71,7 +71,7 @@ std::vector<std::string_view> guest_phrases(std::string_view sentence, std::stri
     if (evidence < 2) continue;
     // A number at either end is the phrase's if punctuation parts it from the rest, or if it counts a Russian noun.
     if (first > start && !is_edge(first) && (is_edge(first - 1) || guest == russian_name)) --first;
-    if (end < stop && !is_edge(end) && is_edge(end + 1)) ++end;
+    if (end < stop && !is_edge(end) && is_edge(end + 1) && !tokens[chunks[end - 1].begin].is_capitalized()) ++end;
     phrases.push_back(tokens.text(chunks[first].begin, chunks[end - 1].end));
   }
   return phrases;

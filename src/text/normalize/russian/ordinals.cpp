@@ -8,8 +8,6 @@
 namespace quaver::normalize::russian {
 namespace {
 
-constexpr Forms singular_forms = all_forms & ~plural_forms;
-
 bool is_year(std::uint64_t value) { return value >= 1000 && value < 2200; }
 
 bool is_modern_year(std::uint64_t value) { return value >= 1700 && value < 2100; }
@@ -26,7 +24,7 @@ struct Head {
 Head head_at(const Tokens& tokens, std::size_t at) {
   static const Lexicon eras(facts::eras);
   const auto era = eras.find(tokens, at);
-  if (!era) return {is_cyrillic(tokens[at]) && !is_preposition(tokens[at]) ? read_word(tokens[at].folded) : Reading{}};
+  if (!era) return {word_at(tokens, at)};
   const facts::Era& row = facts::eras[era->row];
   return {
       {.forms = forms(row.plural ? Plural : Masculine, all_cases), .noun = row.noun, .traits = Ranked}, &row, era->end};
@@ -103,7 +101,8 @@ std::optional<Case> case_of_bare_year(Sides sides, const Context& context) {
   const std::uint64_t last = *value_of(sides.back().number);
   const Governor governor = governor_of(context);
   const bool round = first % 50 == 0 && last % 50 == 0;
-  if (sides.size() == 2 && is_year(first) && is_year(last) && first < last && !round) return governor.of_time;
+  const bool span = is_year(last) ? first < last : last < 100 && first % 100 < last;  // "1926–33"
+  if (sides.size() == 2 && is_year(first) && span && !round) return governor.of_time;
   if (!is_year(first) || sides.size() == 2) return {};
   if (context.before().is('(') && context.after().is(')') && !round) return Nominative;
   if (is_listed(facts::seasons, context.before().folded)) return Genitive;
@@ -117,7 +116,9 @@ std::optional<Case> case_of_bare_year(Sides sides, const Context& context) {
 bool is_ranked(std::uint64_t value, const Head& head, const Context& context) {
   const Reading& noun = head.reading;
   if (head.abbreviation != nullptr) return value <= 21;
-  if (noun.noun.empty() || value == 0 || (noun.forms & singular_forms) == 0) return false;
+  // Of the words that are not listed, only one like "строчке" is surely a singular noun.
+  const bool known = !noun.noun.empty() || noun.forms == forms(Feminine, {Dative, Prepositional});
+  if (!known || value == 0 || (noun.forms & singular_forms) == 0) return false;
   const Governor governor = governor_of(context);
   const Count count = count_of(value);
   if (!noun.has(Ranked)) {
@@ -162,6 +163,7 @@ bool is_ordinal_series(Sides sides, const Head& head, const Context& context) {
   if (last.begin != context.begin && is_year(first) != is_year(value)) return false;
   if (head.is(facts::year)) return names_year(std::max(first, value), head, context);
   const bool pair = first != value || (context.before().is_word() && context.before(2).is_digits());
+  if (pair && head.reading.has(Ranked) && governor_of(context).is(facts::between)) return true;
   return (pair && value > 4 && value <= 21 && is_listed(facts::ranked_in_pairs, head.reading.noun) &&
           head.reading.forms != 0) ||
          is_ranked(value, head, context);
@@ -198,10 +200,9 @@ Spoken say_with_ending(Sides sides, Context& context) {
   // "в 90-е" is a decade.
   if (value % 10 == 0 && value >= 20 && !head.reading.sure) narrow(~facts::neuter_direct);
   narrow(head.reading.forms);
-  // "2-й мировой рекорд", but "2-й мировой войны".
-  if (head.reading.forms != 0 && !head.reading.sure) narrow(head_at(context.tokens, context.end + 1).reading.forms);
+
   // "часть 2-я"
-  if (is_cyrillic(context.before()) && head.reading.forms == 0) narrow(read_word(context.before().folded).forms);
+  if (head.reading.forms == 0) narrow(word_at(context.tokens, context.begin - 1).forms);
   const Form form = choose_form(possible, governor_of(context).cases);
   return with_head(say_ordinals(sides, form), head, form, context);
 }
@@ -276,13 +277,15 @@ Spoken say_roman(const Roman& roman, Context& context) {
                ? Spoken()
                : ordinal(roman.value, choose_form(agreeing != 0 ? agreeing : possible, governor_of(context).cases));
   }
-  const Reading before = is_cyrillic(context.before()) ? read_word(context.before().folded) : Reading{};
+  const Reading before = word_at(context.tokens, context.begin - 1);
   const Head head = head_after(in_range ? *context.next() : *series_of(context).last, context.tokens);
   const bool ranked = head.reading.has(Ranked) || head.is(facts::year);
   const bool name = before.has(Monarch) || (context.before().is_capitalized() && context.begin > 1 && !ranked &&
                                             roman.value < 24 && letters != "X" && before.forms != 0);
   if ((name || (!ranked && (before.has(Label) || before.has(Ranked)))) && (before.forms & singular_forms) != 0) {
-    const Forms masculine = before.forms & forms(Masculine, all_cases);
+    // A name that is not listed is taken for a man's.
+    Forms masculine = before.forms & forms(Masculine, all_cases);
+    if (masculine == 0 && (before.forms & singular_genitives) != 0) masculine = forms(Masculine, {Genitive});
     const Forms possible = before.noun.empty() ? masculine : before.forms & singular_forms;
     Context noun{context.tokens, context.things, context.index, context.begin - 1, context.end};
     const std::string words = ordinal(roman.value, choose_form(possible, governor_of(noun).cases));

@@ -39,7 +39,7 @@ Case case_of(const Context& context) {
   const Governor governor = governor_of(context);
   if (!governor.cases.empty()) return governor.of_place;
   // "мэр г. Омска", "ч. 2 ст. 158"
-  const bool after_noun = is_cyrillic(context.before()) && read_word(context.before().folded).forms != 0;
+  const bool after_noun = word_at(context.tokens, context.begin - 1).forms != 0;
   return after_noun || context.before().is_digits() ? Genitive : Nominative;
 }
 
@@ -61,6 +61,8 @@ Spoken say_as(const facts::Abbreviation& row, const Context& context) {
     case Use::Anywhere:
       // "R&D" and "&amp;" are not Russian.
       return as_it_is(context.written() != "&" || after.spaced);
+    case Use::AfterAnd:
+      return as_it_is(is_listed(facts::before_others, before.folded));
     case Use::BeforeNumber:
       return as_it_is(starts_number(context) && !before.is('&'));
     case Use::BeforeWord:
@@ -85,7 +87,7 @@ Spoken say_as(const facts::Abbreviation& row, const Context& context) {
       return starts_name(context) ? decline(row.spoken, case_of(context)) : Spoken();
     case Use::Honour:
       return as_it_is(starts_name(context) && (before.is_digits() || before.is_capitalized() || before.is_any(U"»\"") ||
-                                               (is_cyrillic(before) && read_word(before.folded).forms != 0)));
+                                               word_at(context.tokens, context.begin - 1).forms != 0));
     case Use::Counted:
       if (is_listed(facts::words_of_quantity, context.before(before.is('.') ? 2 : 1).folded) || before.is_digits()) {
         return decline_counted(row.spoken, Count::Thousands, Nominative);
@@ -112,8 +114,7 @@ bool is_label(const Context& context) {
     const auto* term = std::get_if<Term>(&previous->thing);
     if (term != nullptr) return facts::abbreviations[term->row].use == Use::Label;
   }
-  if (!is_cyrillic(before)) return false;
-  const Reading label = read_word(before.folded);
+  const Reading label = word_at(context.tokens, context.begin - 1);
   if (!label.has(Label)) return false;
   // "в доме 2 квартиры" counts, but "часть 2 статьи 5" does not.
   const Reading noun = noun_at(context.tokens, context.end);
