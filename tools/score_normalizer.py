@@ -76,7 +76,7 @@ def shigabeev_cases(root: Path, language: str) -> Iterator[Case]:
     with (root / "eval_extension.csv").open(encoding="utf-8") as table:
         pairs += [(row["before"], row["after"]) for row in csv.DictReader(table)]
     for written, spoken in pairs:
-        yield Case("letters" if written.isalpha()  else "shigabeev", written, (spoken,))
+        yield Case("letters" if written.isalpha() else "shigabeev", written, (spoken,))
 
 
 def normalize(quaver: Path, language: str, texts: Sequence[str]) -> list[str]:

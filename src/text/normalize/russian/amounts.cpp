@@ -191,7 +191,11 @@ std::string say_label(std::string_view digits) {
 }
 
 bool are_whole(Sides sides) {
-  return std::ranges::all_of(sides, [](const Quantity& side) { return value_of(side.number).has_value(); });
+  const Quantity& first = sides.front();
+  const bool measured = !first.is_bare() && !first.ending && !is_listed(facts::year_or_gram, first.symbol_text);
+  return !(measured && sides.size() == 2) && std::ranges::all_of(sides, [](const Quantity& side) {
+    return value_of(side.number) && !side.scale && !side.per;
+  });
 }
 
 std::string join_sides(Sides sides, const std::function<std::string(std::uint64_t)>& say) {
@@ -222,7 +226,8 @@ Spoken say_compound(Sides sides, Context& context) {
                                .ends_with(context.tokens[context.end - 1].folded)) {
     return {};
   }
-  const bool one_and_a_half = sides.size() == 1 && last.number.whole == "1" && last.number.decimals == "5";
+  const bool one_and_a_half = sides.size() == 1 && last.number.whole == "1" && last.number.decimals == "5" &&
+                              last.is_bare() && last.number.sign == Sign::None;
   if (!one_and_a_half && !are_whole(sides)) return {};
   context.end += hyphen ? 2 : 1;
   return (one_and_a_half ? std::string(facts::one_and_a_half) : join_sides(sides, combining_form)) + rest;

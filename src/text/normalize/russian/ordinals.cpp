@@ -284,11 +284,13 @@ Spoken say_roman(const Roman& roman, Context& context) {
                                             roman.value < 24 && letters != "X" && before.forms != 0);
   if ((name || (!ranked && (before.has(Label) || before.has(Ranked)))) && (before.forms & singular_forms) != 0) {
     // A name that is not listed is taken for a man's.
-    Forms masculine = before.forms & forms(Masculine, all_cases);
-    if (masculine == 0 && (before.forms & singular_genitives) != 0) masculine = forms(Masculine, {Genitive});
-    const Forms possible = before.noun.empty() ? masculine : before.forms & singular_forms;
+    const Forms masculine = before.forms & not_feminine(all_cases);
+    const Forms guessed = masculine != 0 ? masculine : before.forms & singular_genitives;
+    const Forms possible = before.noun.empty() ? guessed : before.forms & singular_forms;
     Context noun{context.tokens, context.things, context.index, context.begin - 1, context.end};
-    const std::string words = ordinal(roman.value, choose_form(possible, governor_of(noun).cases));
+    Form form = choose_form(possible, governor_of(noun).cases);
+    if (before.noun.empty()) form.gender = Masculine;
+    const std::string words = ordinal(roman.value, form);
     return name && !before.has(Label) ? capitalized(words) : words;
   }
   // "X" and "XL" are more often a letter and a size.

@@ -19,6 +19,7 @@ using Sides = std::span<const Quantity>;
 // The value of a whole number that has a name.
 std::optional<std::uint64_t> value_of(const Number& number);
 
+// Whether the values say it all, but for what follows the last.
 bool are_whole(Sides sides);
 // Of whole numbers.
 std::string join_sides(Sides sides, const std::function<std::string(std::uint64_t)>& say);

@@ -56,7 +56,8 @@ std::string say_time(const Time& time, Case in, bool with_hours) {
 }
 
 // The word in "в 10:00 ч." is said as part of the time.
-void take_written_hours(Context& context) {
+void take_written_hours(const Time& time, Context& context) {
+  if (time.minute > 0) return;
   static const Lexicon hours = Lexicon::of(facts::written_hours);
   if (const auto word = hours.find(context.tokens, context.end)) context.end = word->end;
 }
@@ -166,13 +167,13 @@ class Rules final : public LanguageRules {
       return say(Sequence{{std::to_string(time.hour), std::to_string(*time.minute)}, U":"}, context);
     }
     const Case in = case_of_clock(context);
-    take_written_hours(context);
+    take_written_hours(time, context);
     return say_time(time, in, true);
   }
 
   Spoken say(const TimeRange& range, Context& context) const override {
     const Case in = case_of_clock(context);
-    take_written_hours(context);
+    take_written_hours(range.to, context);
     return join_words(say_time(range.from, in, range.to.minute > 0), facts::range_mark, say_time(range.to, in, true));
   }
 
