@@ -4,6 +4,7 @@
 
 #include "speech/require.h"
 #include "text/unicode.h"
+#include "text/utf16.h"
 
 namespace quaver {
 namespace {
@@ -57,6 +58,7 @@ void Lines::write(std::string_view text) {
 
 void Lines::flush() {
   if (front_end_) feed(front_end_->flush());
+  if (!raw_text_.empty()) to_utf16(raw_text_, "the text");  // refused here, the text is kept for its next bytes
   std::string text = std::exchange(raw_text_, {});
   if (!trim_white_space(text).empty()) add({{.spoken = std::move(text), .language = language_}, /*live=*/true});
 }

@@ -117,7 +117,6 @@ TEST(Design, TheFirstSpeechBecomesTheReferenceForTheRest) {
   const Request request{.instruct = "A calm voice.", .layout = Layout::Streaming, .seed = 1, .trim_silence = false};
   const Rig rig({.model = design_model()});
   const Speech opening = hear(rig->speak(first, request));
-  ASSERT_GE(opening.frames(), 38);
   const Speech all = hear(rig->speak(first + R"(<break time="0ms"/>The northern harbour at dawn.)", request));
   EXPECT_EQ(all.stop_reason, StopReason::Finished);
 

@@ -149,7 +149,7 @@ TEST(Sameness, ThePrefixCacheSavesRowsAndChangesNothing) {
   EXPECT_EQ(prompt_rows("Four.", request), std::pair(1, all));
 
   // Enough other headers push it out, and its pages are used again.
-  for (char letter = 'a'; letter < 'm'; ++letter) {
+  for (char letter = 'a'; letter < 'z'; ++letter) {
     other_voice.instruct = request.instruct + letter;
     hear(cached->speak("Five.", other_voice));
   }

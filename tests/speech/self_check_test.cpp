@@ -83,12 +83,14 @@ TEST(SelfCheck, EachKindOfFaultFails) {
 TEST(Defaults, FollowTheDeviceUnlessTheyAreSet) {
   const auto summary = [](const SynthesizerOptions& options, Device device) {
     const SynthesizerOptions settled = settle_options(options, device);
-    return std::tuple(settled.model.name, settled.precision.value(), settled.max_streams.value());
+    return std::tuple(settled.precision.value(), settled.max_streams.value());
   };
-  EXPECT_EQ(summary({}, Device::Cpu), std::tuple("0.6b", Precision::Q8, 32));
-  EXPECT_EQ(summary({}, Device::Cuda), std::tuple("1.7b", Precision::Bf16, 64));
-  EXPECT_EQ(summary({.model = {.name = "0.6b"}, .precision = Precision::Q8, .max_streams = 32}, Device::Cuda),
-            summary({}, Device::Cpu));
+  EXPECT_EQ(summary({}, Device::Cpu), std::tuple(Precision::Q8, 32));
+  EXPECT_EQ(summary({}, Device::Cuda), std::tuple(Precision::Bf16, 64));
+  EXPECT_EQ(summary({.precision = Precision::Q8, .max_streams = 32}, Device::Cuda), summary({}, Device::Cpu));
+  EXPECT_EQ(default_model(Device::Cpu), "0.6b");
+  EXPECT_EQ(default_model(Device::Cuda), "1.7b");
+  EXPECT_EQ(default_model(Device::Cuda, ModelKind::Base), "1.7b-base");
 }
 
 }  // namespace

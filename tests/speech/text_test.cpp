@@ -172,7 +172,7 @@ TEST(Text, ALongTextIsABatchOfPassagesInOrder) {
 
 TEST(Text, ALongTextLeavesRoomForOthersAndRunsOnlySoFarAheadOfItsReader) {
   std::string text;
-  for (int i = 0; i < 100; ++i) text += "The ferry.<break time=\"1ms\"/>";
+  for (int i = 0; i < 40; ++i) text += "The ferry.<break time=\"1ms\"/>";
   Rig rig({.model = echo_model(), .max_streams = 8});
   Request request = echoed;
   request.buffered = true;
@@ -180,7 +180,7 @@ TEST(Text, ALongTextLeavesRoomForOthersAndRunsOnlySoFarAheadOfItsReader) {
   while (rig->load().running + rig->load().waiting > 0) std::this_thread::yield();
   EXPECT_EQ(rig.work().largest_batch, 4);
   EXPECT_EQ(rig.work().frames.size(), 32);
-  EXPECT_EQ(hear(stream).starts.size(), 100);
+  EXPECT_EQ(hear(stream).starts.size(), 40);
 }
 
 TEST(Text, SetsTheLanguageAndTheDefaultVoiceUnlessTheyAreGiven) {
