@@ -18,7 +18,9 @@ class Dictionary {
  public:
   // `entries` has a line `written = spoken` for each. Throws InvalidArgument, naming `origin` and the line, for a bad
   // one.
-  explicit Dictionary(std::string_view entries, std::string_view origin = "the dictionary");
+  // The entries of `base` apply too, but give way to these.
+  explicit Dictionary(std::string_view entries, std::string_view origin = "the dictionary",
+                      std::shared_ptr<const Dictionary> base = nullptr);
   Dictionary(const Dictionary&) = delete;
   Dictionary& operator=(const Dictionary&) = delete;
   ~Dictionary();

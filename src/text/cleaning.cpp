@@ -41,6 +41,12 @@ bool may_compose(char32_t character) {
   return character >= grave && (is_mark(character) || (character >= U'\u1160' && character < U'\u1200'));  // jamo
 }
 
+// A tag can cut it from the sentence before.
+bool skip_stray_punctuation(Ahead& ahead) {
+  if (!ahead.take_among(U" \n,;，、。", 1).empty()) return true;
+  return !ahead.take_among(U".:", 1).empty() && (ahead.at_line_end() || ahead.peek() == U' ');
+}
+
 }  // namespace
 
 char32_t clean_character(char32_t character) {
@@ -118,6 +124,19 @@ std::u32string settle_accents(Characters text, bool keep_stress_marks) {
   if (std::ranges::any_of(settled, may_compose)) settled = composed(settled);
   if (!keep_stress_marks) std::erase(settled, acute);
   return settled;
+}
+
+void append_unwrapped(std::u32string& sentence, Characters text) {
+  for (Ahead ahead(text, /*text_is_complete=*/true); ahead.peek() != U'\0';) {
+    if (sentence.empty() && ahead.attempt(skip_stray_punctuation)) continue;
+    const Characters gap = ahead.take(is_space, text.size());
+    if (!gap.empty()) {
+      const bool after_hyphen = sentence.size() > 1 && sentence.back() == U'-' && is_letter(sentence.end()[-2]);
+      const bool is_joined = after_hyphen || (is_unspaced(sentence.back()) && is_unspaced(ahead.peek()));
+      if (!is_joined || !is_among(U'\n', gap)) sentence += U' ';
+    }
+    sentence += ahead.take_until(U" \n", text.size());
+  }
 }
 
 std::u32string without_emoji(Characters text) {

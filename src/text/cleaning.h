@@ -36,6 +36,9 @@ char32_t clean_character(char32_t character);
 // With accents composed, and with each stress mark either as U+0301 after its vowel or left out.
 std::u32string settle_accents(Characters text, bool keep_stress_marks);
 
+// Adds words to a sentence, with its wrapped lines put together and no stray punctuation at its start.
+void append_unwrapped(std::u32string& sentence, Characters text);
+
 std::u32string without_emoji(Characters text);
 
 }  // namespace quaver

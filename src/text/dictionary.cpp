@@ -2,6 +2,7 @@
 
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/files.h"
@@ -13,7 +14,7 @@ namespace quaver {
 namespace {
 
 constexpr std::size_t longest_written = 100;
-constexpr std::size_t longest_spoken = 1000;
+constexpr std::size_t longest_spoken = 200;
 
 char32_t folded(char32_t character) { return character == U'’' ? U'\'' : to_lower(character); }
 
@@ -31,7 +32,8 @@ bool take_star(std::u32string& side) {
 
 }  // namespace
 
-Dictionary::Entries::Entries(std::string_view lines, std::string_view origin) {
+Dictionary::Entries::Entries(std::string_view lines, std::string_view origin, std::shared_ptr<const Dictionary> base)
+    : base_(std::move(base)) {
   check_utf8(lines, origin);
   const std::u32string text = Cleaner().write(lines);
   Ahead ahead(text, /*text_is_complete=*/true);
@@ -62,8 +64,16 @@ Dictionary::Entries::Entries(std::string_view lines, std::string_view origin) {
   std::ranges::stable_sort(entries_, {}, rank);
 }
 
-// Narrows the entries down a character at a time.
 Dictionary::Entries::Match Dictionary::Entries::find(Characters text, std::size_t start) const {
+  const Match own = find_own(text, start);
+  const Match inherited = base_ ? base_->entries().find(text, start) : Match();
+  Match match = inherited.end > own.end ? inherited : own;
+  match.may_go_on = own.may_go_on || inherited.may_go_on;
+  return match;
+}
+
+// Narrows the entries down a character at a time.
+Dictionary::Entries::Match Dictionary::Entries::find_own(Characters text, std::size_t start) const {
   Match match;
   std::span<const Entry> candidates = entries_;
   for (std::size_t length = 1; start + length <= text.size() && !candidates.empty(); ++length) {
@@ -122,8 +132,8 @@ bool Dictionary::Entries::may_apply(Characters words) const {
   return false;
 }
 
-Dictionary::Dictionary(std::string_view entries, std::string_view origin)
-    : entries_(std::make_unique<Entries>(entries, origin)) {}
+Dictionary::Dictionary(std::string_view entries, std::string_view origin, std::shared_ptr<const Dictionary> base)
+    : entries_(std::make_unique<Entries>(entries, origin, std::move(base))) {}
 Dictionary::~Dictionary() = default;
 
 std::shared_ptr<const Dictionary> read_dictionary(const std::filesystem::path& path) {

@@ -10,7 +10,7 @@ namespace quaver {
 
 class Dictionary::Entries {
  public:
-  Entries(std::string_view lines, std::string_view origin);
+  Entries(std::string_view lines, std::string_view origin, std::shared_ptr<const Dictionary> base);
 
   // The text with each longest match replaced, from the left. Stress marks in what is spoken are U+0301.
   [[nodiscard]] std::u32string apply(Characters text) const;
@@ -33,7 +33,9 @@ class Dictionary::Entries {
   };
 
   [[nodiscard]] Match find(Characters text, std::size_t start) const;
+  [[nodiscard]] Match find_own(Characters text, std::size_t start) const;
 
+  std::shared_ptr<const Dictionary> base_;
   std::vector<Entry> entries_;  // by key; of those that share one, the better comes later
 };
 

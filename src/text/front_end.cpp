@@ -51,26 +51,6 @@ Characters word_at(Characters text, std::size_t start) {
   return text.substr(start, end - start);
 }
 
-// A tag can cut it from the sentence before.
-bool skip_stray_punctuation(Ahead& ahead) {
-  if (!ahead.take_among(U" \n,;，、。", 1).empty()) return true;
-  return !ahead.take_among(U".:", 1).empty() && (ahead.at_line_end() || ahead.peek() == U' ');
-}
-
-// Puts the lines of a wrapped sentence together.
-void append_unwrapped(std::u32string& sentence, Characters text) {
-  for (Ahead ahead(text, /*text_is_complete=*/true); ahead.peek() != U'\0';) {
-    if (sentence.empty() && ahead.attempt(skip_stray_punctuation)) continue;
-    const Characters gap = ahead.take(is_space, text.size());
-    if (!gap.empty()) {
-      const bool after_hyphen = sentence.size() > 1 && sentence.back() == U'-' && is_letter(sentence.end()[-2]);
-      const bool is_joined = after_hyphen || (is_unspaced(sentence.back()) && is_unspaced(ahead.peek()));
-      if (!is_joined || !is_among(U'\n', gap)) sentence += U' ';
-    }
-    sentence += ahead.take_until(U" \n", text.size());
-  }
-}
-
 std::string as_written(Characters text) {
   std::u32string written(text);
   std::erase_if(written, [](char32_t c) { return c == phrase_start || c == phrase_end; });
@@ -200,7 +180,7 @@ class FrontEnd::State {
   [[nodiscard]] bool is_plain(Characters word, const std::string& language) const {
     if (!has_only_letters(word) || (options_.dictionary && options_.dictionary->entries().may_apply(word)))
       return false;
-    bool plain = true;
+    bool plain = is_letter(word.back()) || ends_in_punctuation(word);  // or else a stop may yet join its last token
     if (options_.normalize) {
       for_each_word(trim(word), [&](Characters part) { plain = plain && is_plain_word(to_bytes(part), language); });
     }

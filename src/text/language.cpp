@@ -43,7 +43,7 @@ std::string language_name(std::string_view name_or_tag) {
 
 std::string spoken_language(std::string_view name_or_tag) {
   std::string name = lower_case(trim_white_space(name_or_tag));
-  if (name.empty() || name == "auto") return "";
+  if (name.empty() || name == "auto" || name == "mixed") return "";
   if (std::ranges::count(spoken_languages, name) == 0) name = language_name(name);
   if (std::ranges::count(spoken_languages, name) == 0) {
     fail(ErrorCode::InvalidArgument, "unknown language; the languages are auto, ", join(spoken_languages));

@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "text/cleaning.h"

@@ -118,7 +118,8 @@ TEST(Markdown, ProseLosesNothing) {
   for (const std::string text :
        {"— Yes, he said - and left", "2*3*4 and 2**8 and (a)*(b)*(c)", "a < b and c > d, a <b and c> d", "~5 to ~10",
         "my_var_name and a.org/_b_/c", "#1 fan", "> 5 is true", "+ 7 degrees", "|x| is small", "*.txt and *args",
-        "f[i](x) in [0, 1) or g[j](y)", "vector<string> AT&T; &c", "don`t or can`t", "C:\\Users\\me", "**** 1234"}) {
+        "f[i](x) in [0, 1) or g[j](y)", "vector<string> List<A> AT&T; &c", "don`t or can`t", "C:\\Users\\me",
+        "**** 1234"}) {
     expect_spoken({{text, text}}, unnormalized);
   }
   expect_spoken({{"    An indented paragraph.\n\n1984. It was cold", "An indented paragraph.|1984.|It was cold"}},
@@ -188,6 +189,8 @@ TEST(Dictionary, ReplacesTheLongestMatch) {
                  {"the agent", "the seven"}},
                 {.dictionary = dictionary});
   expect_spoken({{"с Гермионой", "с Гермио́ной"}}, {.dictionary = dictionary, .keep_stress_marks = true}, "russian");
+  expect_spoken({{"a gif of sql server in sql", "a jif of the server in squeal"}},
+                {.dictionary = std::make_shared<Dictionary>("sql = squeal", "", dictionary)});
   for (const std::string& bad : Strings{"a = b\nno sign", "a = b\nc = d*", "\n" + repeated("a", 101) + " = b"}) {
     EXPECT_THAT([&] { Dictionary(bad, "words.txt"); }, fails_with(ErrorCode::InvalidArgument, "words.txt, line 2"));
   }

@@ -23,7 +23,7 @@ bool skip_fence(Ahead& ahead) {
 
 bool skip_rule(Ahead& ahead) {
   const char32_t mark = ahead.peek();
-  if (!is_among(mark, U"-*_=")) return false;
+  if (!is_among(mark, U"-*_=~")) return false;
   const Characters line = ahead.take([&](char32_t c) { return c == mark || c == U' '; }, longest_rule);
   return skip_line_end(ahead) && std::ranges::count(line, mark) >= 3;
 }
@@ -77,8 +77,8 @@ bool starts_with_item_number(Ahead& ahead) {
 }  // namespace
 
 LineKind read_line_start(Ahead& ahead) {
+  if (ahead.attempt(skip_rule)) return LineKind::Rule;  // bare tildes too, which part scenes more often than code
   if (ahead.attempt(skip_fence)) return LineKind::Fence;
-  if (ahead.attempt(skip_rule)) return LineKind::Rule;
   if (ahead.attempt(skip_row_divider)) return LineKind::RowDivider;
   if (ahead.attempt(starts_row)) return LineKind::Row;
   if (ahead.attempt(skip_link_definition)) return LineKind::LinkDefinition;

@@ -40,7 +40,7 @@ bool is_ascii_word_part(char32_t character) { return character < 0x80 && is_spok
 
 std::string read_name(Ahead& ahead) {
   std::string name;
-  if (!is_letter(ahead.peek())) return name;
+  if (!is_letter(ahead.peek()) || (is_upper(ahead.peek()) && ahead.peek(1) == U'>')) return name;  // as in "List<A>"
   const auto is_name_part = [](char32_t c) { return is_ascii_word_part(c) || is_among(c, U"-:_"); };
   for (const char32_t character : ahead.take(is_name_part, longest_name))
     name += static_cast<char>(to_lower(character));
