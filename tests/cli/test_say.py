@@ -104,9 +104,9 @@ def test_predictor_options_leave_the_talker_alone(codes):
 def test_each_precision_is_its_own(say):
     outputs = {
         quaver(*say, TEXT, "--precision", precision, "--format", "wav-f32", "-o", "-").stdout
-        for precision in ["q8", "bf16", "f32"]
+        for precision in ["q8", "bf16", "f32", "q4"]
     }
-    assert len(outputs) == 3
+    assert len(outputs) == 4
 
 
 def test_only_raw_speech_depends_on_outer_white_space(say):

@@ -11,6 +11,7 @@
 #include "speech/checkpoint.h"
 #include "speech/device.h"
 #include "speech/rig.h"
+#include "support/testing.h"
 
 namespace quaver {
 namespace {
@@ -88,6 +89,7 @@ TEST(Defaults, FollowTheDeviceUnlessTheyAreSet) {
   EXPECT_EQ(summary({}, Device::Cpu), std::tuple(Precision::Q8, 32));
   EXPECT_EQ(summary({}, Device::Cuda), std::tuple(Precision::Bf16, 64));
   EXPECT_EQ(summary({.precision = Precision::Q8, .max_streams = 32}, Device::Cuda), summary({}, Device::Cpu));
+  EXPECT_THAT([&] { summary({.precision = Precision::Q4}, Device::Cuda); }, fails_with(ErrorCode::Device, "no 4-bit"));
   EXPECT_EQ(default_model(Device::Cpu), "0.6b");
   EXPECT_EQ(default_model(Device::Cuda), "1.7b");
   EXPECT_EQ(default_model(Device::Cuda, ModelKind::Base), "1.7b-base");
