@@ -139,7 +139,6 @@ bool is_starting_point(const Context& context) {
 // Whether a measure after "в" says where, and not how much.
 bool is_place(const Quantity& quantity, const Tokens& tokens, std::size_t end) {
   if (is_listed(facts::after_distance, tokens[end].folded)) return !tokens[end + 1].is_digits();
-
   return is_listed(facts::units_of_substance, measure_of(quantity)) &&
          (word_at(tokens, end).forms & singular_genitives) != 0;
 }
@@ -164,11 +163,12 @@ Form form_of(const Quantity& quantity, const Context& context) {
 }
 
 // "одни сутки", "двое суток".
-Spoken say_days_and_nights(std::uint64_t number, Form form) {
-  const Count count = count_of(number);
-  if (count == Count::One) return cardinal(number, {form.grammatical_case, Plural});
-  if (number < 5 && count == Count::Few) return std::string(facts::collectives[number - 2]);
-  return {};
+Spoken say_days_and_nights(const Quantity& quantity, const Context& context) {
+  const auto number = value_of(quantity.number);
+  if (!number || !quantity.is_bare() || noun_at(context.tokens, context.end).noun != facts::day_and_night) return {};
+  const Case in = governor_of(context).cases.likeliest();
+  if (count_of(*number) == Count::One) return cardinal(*number, {in, Plural});
+  return *number >= 2 && *number <= 4 && is_direct(in) ? Spoken(facts::collectives[*number - 2]) : Spoken();
 }
 
 }  // namespace
@@ -248,13 +248,7 @@ Spoken say_amount(Sides written, Context& context) {
   if (!std::ranges::all_of(sides, can_be_said)) return {};
   const bool label = last.is_bare() && (is_label(context) || context.joined_before() || context.joined_after());
   const Form form = label ? Form{} : form_of(last, context);
-  if (sides.size() == 1 && last.is_bare() && value_of(number) &&
-      noun_at(context.tokens, context.end).noun == facts::day_and_night) {
-    const Case governed = governor_of(context).cases.likeliest();
-    const bool one = count_in(number) == Count::One;
-    if (const Spoken words = one || is_direct(governed) ? say_days_and_nights(*value_of(number), {governed}) : Spoken())
-      return words;
-  }
+  if (Spoken words = sides.size() == 1 ? say_days_and_nights(last, context) : Spoken()) return words;
   std::string words;
   for (const Quantity& side : sides) {
     if (!words.empty()) add_words(words, facts::range_mark);

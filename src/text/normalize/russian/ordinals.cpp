@@ -164,8 +164,7 @@ bool is_ordinal_series(Sides sides, const Head& head, const Context& context) {
   if (head.is(facts::year)) return names_year(std::max(first, value), head, context);
   const bool pair = first != value || (context.before().is_word() && context.before(2).is_digits());
   if (pair && head.reading.has(Ranked) && governor_of(context).is(facts::between)) return true;
-  return (pair && value > 4 && value <= 21 && is_listed(facts::ranked_in_pairs, head.reading.noun) &&
-          head.reading.forms != 0) ||
+  return (pair && value > 4 && value <= 21 && is_listed(facts::ranked_in_pairs, head.reading.noun)) ||
          is_ranked(value, head, context);
 }
 
@@ -179,6 +178,26 @@ bool counts_something(const Found& found, const Context& context) {
   return (noun.sure || governor_of(context).is(facts::before_estimate)) &&
          agree_cardinal(count, all_cases, {noun.forms & plural_forms}) &&
          (count != Count::Few || (noun.forms & singular_forms) == 0);
+}
+
+// Unless that would leave none.
+Forms narrowed(Forms possible, Forms to) { return (possible & to) != 0 ? possible & to : possible; }
+
+// Of a Roman numeral: "Пётр I", "глава IV". `ranked` says that it can belong to the noun after it.
+Spoken say_after_noun(int value, bool ranked, const Context& context) {
+  const Reading noun = word_at(context.tokens, context.begin - 1);
+  const bool part = noun.has(Label) || noun.has(Ranked);
+  const bool could_be_name = context.before().is_capitalized() && context.begin > 1 && value < 24 && value != 10;
+  if ((noun.forms & singular_forms) == 0 || !(noun.has(Monarch) || (!ranked && (part || could_be_name)))) return {};
+  const Governor governor =
+      governor_of({context.tokens, context.things, context.index, context.begin - 1, context.end});
+  Form form = choose_form(noun.forms & singular_forms, governor.cases);
+  if (noun.noun.empty()) {
+    // A name that is not listed is taken for a man's.
+    const Forms masculine = noun.forms & not_feminine(all_cases);
+    form = {choose_form(masculine != 0 ? masculine : noun.forms & singular_genitives, governor.cases).grammatical_case};
+  }
+  return part ? ordinal(value, form) : capitalized(ordinal(value, form));
 }
 
 std::string say_ordinals(Sides sides, Form form) {
@@ -195,14 +214,12 @@ Spoken say_with_ending(Sides sides, Context& context) {
     return join_sides(sides, [&](std::uint64_t side) { return cardinal(side, *form); });
   }
   if (possible == 0) return {};
-  const auto narrow = [&](Forms to) { possible = (possible & to) != 0 ? possible & to : possible; };
   const Head head = head_after(*series_of(context).last, context.tokens);
   // "в 90-е" is a decade.
-  if (value % 10 == 0 && value >= 20 && !head.reading.sure) narrow(~facts::neuter_direct);
-  narrow(head.reading.forms);
-
-  // "часть 2-я"
-  if (head.reading.forms == 0) narrow(word_at(context.tokens, context.begin - 1).forms);
+  if (value % 10 == 0 && value >= 20 && !head.reading.sure) possible = narrowed(possible, ~facts::neuter_direct);
+  // With no noun after it, it can agree with the one before: "часть 2-я".
+  possible =
+      narrowed(possible, (head.reading.forms != 0 ? head.reading : word_at(context.tokens, context.begin - 1)).forms);
   const Form form = choose_form(possible, governor_of(context).cases);
   return with_head(say_ordinals(sides, form), head, form, context);
 }
@@ -217,8 +234,9 @@ Spoken say_unmarked_ordinal(Sides sides, Context& context) {
   }
   const Found& last = *series_of(context).last;
   const auto* date = std::get_if<Date>(&last.thing);
-  if (date != nullptr && date->day > 0 && value_of(sides.back().number) <= 31)
+  if (date != nullptr && date->day > 0 && value_of(sides.back().number) <= 31) {
     return say_ordinals(sides, form_of_day(context));
+  }
   const Head head = head_after(last, context.tokens);
   if (is_ordinal_series(sides, head, context)) {
     const Form form = form_before(head, context);
@@ -263,50 +281,31 @@ Spoken say_date(const Date& date, Context& context) {
 
 Spoken say_roman(const Roman& roman, Context& context) {
   const std::string_view letters = context.tokens[context.begin].text;
-  const bool in_range = context.after().is_any(dashes) && context.next() != nullptr &&
-                        context.next()->begin == context.end + 1 &&
-                        std::holds_alternative<Roman>(context.next()->thing);
-  if (roman.value > 89 || (letters.size() == 1 && roman.value == 50) || context.joined_before() ||
-      context.joined_after() || is_latin(context.before())) {
+  // Larger ones, and "L", are more often something else: "CD", "MIX".
+  if (roman.value > 89 || letters == "L" || context.joined_before() || context.joined_after() ||
+      is_latin(context.before())) {
     return {};
   }
+  const Found* next = context.next();
+  const Roman* range_end = next != nullptr && next->begin == context.end + 1 && context.after().is_any(dashes)
+                               ? std::get_if<Roman>(&next->thing)
+                               : nullptr;
+  const Head head = head_after(range_end != nullptr ? *next : *series_of(context).last, context.tokens);
   if (roman.ending) {
-    const Forms possible = facts::endings[*roman.ending].forms;
-    const Forms agreeing = possible & head_at(context.tokens, context.end).reading.forms;
-    return possible == 0
-               ? Spoken()
-               : ordinal(roman.value, choose_form(agreeing != 0 ? agreeing : possible, governor_of(context).cases));
+    const Forms possible = narrowed(facts::endings[*roman.ending].forms, head.reading.forms);
+    return possible == 0 ? Spoken() : ordinal(roman.value, choose_form(possible, governor_of(context).cases));
   }
-  const Reading before = word_at(context.tokens, context.begin - 1);
-  const Head head = head_after(in_range ? *context.next() : *series_of(context).last, context.tokens);
   const bool ranked = head.reading.has(Ranked) || head.is(facts::year);
-  const bool name = before.has(Monarch) || (context.before().is_capitalized() && context.begin > 1 && !ranked &&
-                                            roman.value < 24 && letters != "X" && before.forms != 0);
-  if ((name || (!ranked && (before.has(Label) || before.has(Ranked)))) && (before.forms & singular_forms) != 0) {
-    // A name that is not listed is taken for a man's.
-    const Forms masculine = before.forms & not_feminine(all_cases);
-    const Forms guessed = masculine != 0 ? masculine : before.forms & singular_genitives;
-    const Forms possible = before.noun.empty() ? guessed : before.forms & singular_forms;
-    Context noun{context.tokens, context.things, context.index, context.begin - 1, context.end};
-    Form form = choose_form(possible, governor_of(noun).cases);
-    if (before.noun.empty()) form.gender = Masculine;
-    const std::string words = ordinal(roman.value, form);
-    return name && !before.has(Label) ? capitalized(words) : words;
+  if (Spoken words = say_after_noun(roman.value, ranked, context)) return words;
+  const bool doubtful = is_listed(facts::doubtful_romans, letters) && !context.after().is_capitalized();
+  if (head.reading.forms == 0 || (doubtful && !ranked)) return {};
+  const Form form = form_before(head, context);
+  std::string words = ordinal(roman.value, form);
+  if (range_end != nullptr) {
+    words = join_words(words, facts::range_mark, ordinal(range_end->value, form));
+    context.end = next->end;
   }
-  // "X" and "XL" are more often a letter and a size.
-  if (head.reading.forms == 0 ||
-      (!ranked && is_listed(facts::doubtful_romans, letters) && !context.after().is_capitalized()))
-    return {};
-  Form form = form_before(head, context);
-  if (in_range) {
-    form = choose_form(head.reading.forms, cases_in_time(context));
-    if (form.gender == Plural) form.gender = head.reading.gender;
-    const std::string words = join_words(ordinal(roman.value, form), facts::range_mark,
-                                         ordinal(std::get<Roman>(context.next()->thing).value, form));
-    context.end = context.next()->end;
-    return with_head(words, head, form, context);
-  }
-  return with_head(ordinal(roman.value, form), head, form, context);
+  return with_head(words, head, form, context);
 }
 
 }  // namespace quaver::normalize::russian
