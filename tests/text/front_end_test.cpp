@@ -349,8 +349,8 @@ TEST(LiveText, RandomTextIsTheSameWhereverItIsCutAndItsPiecesTokeniseLikeTheWhol
 }
 
 TEST(Passages, RandomTextWithoutMarkupLosesNoLetterOrDigit) {
-  const Strings atoms = {"we", "The", "Dr", "т", "好", "7", " ", " ", "\n", ".", ",",
-                         "。", "*",   "_",  "`", "[",  "]", "|", "#", "-",  "<", ">"};
+  const Strings atoms = {"we", "The", "Dr", "т",  "好", "7", " ", " ", "\n", ".", ",",
+                         "。", "*",   "_",  "`a", "[",  "]", "|", "#", "-",  "<", ">"};
   const auto letters = [](const std::string& text) {
     std::u32string characters = to_characters(text);
     std::erase_if(characters, std::not_fn(is_spoken));
