@@ -71,6 +71,7 @@ std::uint64_t EncoderNetwork::fingerprint(std::uint64_t hash) const {
   for (const Matrix& matrix : module_.matrices) {
     std::vector<float> row(matrix.inputs);
     matrix.read(0, 0, row);
+    hash = random_bits(hash, matrix.outputs());
     for (const float weight : row) hash = random_bits(hash, std::bit_cast<std::uint32_t>(weight));
   }
   return hash;

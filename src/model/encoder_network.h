@@ -31,7 +31,7 @@ class EncoderNetwork {
   ProgramId add(int steps, int width, const std::function<BufferId(ProgramBuilder&, BufferId input)>& record);
   ProgramId add(const Linear& linear, int stride = 1);
 
-  // Mixes a row of every matrix into `hash`.
+  // Mixes the size and a row of every matrix into `hash`.
   [[nodiscard]] std::uint64_t fingerprint(std::uint64_t hash) const;
 
   // Begins a recording. The first time, that loads the weights, and the back end must be the same from then on.

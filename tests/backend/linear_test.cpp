@@ -132,6 +132,30 @@ TEST_P(Products, ConvolveWithTheirHistory) {
   }
 }
 
+TEST_P(Products, StrideOverAnInputOnTheCpuAlone) {
+  Draft draft;
+  const Linear conv{.input = draft.program.input(2 * 3, 32),
+                    .transform = Elu(),
+                    .matrix = draft.matrix({.taps = 5, .inputs = 32}, 40)};
+  draft.program.finish(draft.program.strided_conv("y", conv, 3));
+  const Row input = draft.values(5 * 2 * 3 * 32, 3);
+  const auto two_steps = [&](Backend& device) {
+    Step step{.module = device.load(draft.module),
+              .program = {0},
+              .spans = {{.slot = 0, .starts = true, .rows = 2}, {.slot = 1, .starts = true, .rows = 3}},
+              .input = input};
+    const Row first = complete(device, step).values;
+    for (Span& span : step.spans) span.starts = false;
+    return Rows{first, complete(device, step).values};
+  };
+  reference::ReferenceBackend definition(reference::Rounding::None);
+  if (GetParam().batch_invariant) {
+    EXPECT_LE(worst_error(two_steps(*backend), two_steps(definition)), tolerance(Arithmetic::Float32));
+  } else {
+    EXPECT_THROW(two_steps(*backend), Error);
+  }
+}
+
 TEST_P(Products, ReadWeightsOfAnyTypeAndOrder) {
   using enum NumberType;
   for (const auto& types : {std::pair(Bf16, Bf16), std::pair(F16, F16), std::pair(Bf16, F32)}) {
