@@ -17,12 +17,25 @@ import torch
 from qwen_tts import Qwen3TTSModel
 from transformers import AutoProcessor
 
-from golden_cases import CHECKPOINTS, FRAMES, LONG_SAMPLE_STRIDE, SAMPLE_STRIDE, SPEECH, Request, weights_digest
+from golden_cases import (
+    CHECKPOINTS,
+    ENCODINGS,
+    FRAMES,
+    LONG_SAMPLE_STRIDE,
+    RECORDINGS,
+    SAMPLE_STRIDE,
+    SPEECH,
+    Request,
+    transcript,
+    weights_digest,
+    write_recording,
+)
 
 ROOT = Path(__file__).resolve().parents[1]
 LONG_FRAMES = 330  # the official decoder approximates from frame 300 on, unless it is called directly
 EXACT_FRAMES = 4
 LEAST_LEAD = 2e-4  # of a greedy choice over the next logit, so that the order of a sum cannot change it
+LEAST_GAP = 1e-5  # the same for the distances to the two nearest codebook entries
 
 DEFAULT_SAMPLING = {"do_sample": True, "temperature": 0.9, "top_k": 50, "top_p": 1.0, "repetition_penalty": 1.05}
 # Changes to the defaults, and the number of frames already made.
@@ -51,12 +64,18 @@ def load(folder: Path) -> Any:
     return model
 
 
+def clone(model: Any, recording: str, in_context: bool = True) -> Any:
+    length = RECORDINGS[recording]
+    with tempfile.NamedTemporaryFile(suffix=".wav") as file:
+        write_recording(Path(file.name), length)
+        return model.create_voice_clone_prompt(file.name, transcript(length) if in_context else None, not in_context)
+
+
 def speak(model: Any, request: Request, layout: str, frames: int) -> tuple[np.ndarray, np.ndarray]:
     """Returns the greedy codes and their samples."""
     options = {
         "text": request.text,
         "language": request.language,
-        "instruct": request.instruct or "",
         "non_streaming_mode": layout == "whole",
         "do_sample": False,
         "subtalker_dosample": False,
@@ -64,11 +83,18 @@ def speak(model: Any, request: Request, layout: str, frames: int) -> tuple[np.nd
     }
     codec = model.model.speech_tokenizer
     with mock.patch.object(codec, "decode", wraps=codec.decode) as decode:
-        if request.voice is None:
-            [samples], _ = model.generate_voice_design(**options)
+        if request.recording:
+            prompt = clone(model, request.recording, request.in_context)
+            [samples], _ = model.generate_voice_clone(voice_clone_prompt=prompt, **options)
+        elif request.voice is None:
+            [samples], _ = model.generate_voice_design(instruct=request.instruct or "", **options)
         else:
-            [samples], _ = model.generate_custom_voice(speaker=request.voice, **options)
-    return decode.call_args.args[0][0]["audio_codes"].numpy(), samples
+            [samples], _ = model.generate_custom_voice(
+                speaker=request.voice, instruct=request.instruct or "", **options
+            )
+    # A reference is decoded too, and rounding may leave its last sample in.
+    made, extra = divmod(len(samples), codec.get_decode_upsample_rate())
+    return decode.call_args.args[0][0]["audio_codes"].numpy()[-made:], samples[extra:]
 
 
 def speech_goldens(models: dict[str, Any]) -> dict[str, Any]:
@@ -86,6 +112,19 @@ def speech_goldens(models: dict[str, Any]) -> dict[str, Any]:
         arrays[f"{name}.samples"] = samples[::SAMPLE_STRIDE]
     if near_ties:
         sys.exit(f"rounding could change a greedy code of {', '.join(near_ties)}: give each another text")
+    return arrays
+
+
+def encoder_goldens(models: dict[str, Any]) -> dict[str, Any]:
+    arrays = {}
+    for name, (checkpoint, recording) in ENCODINGS.items():
+        with mock.patch.object(torch, "cdist", wraps=torch.cdist) as cdist:
+            [prompt] = clone(models[checkpoint], recording)
+        searches = cdist.call_args_list[: prompt.ref_code.shape[1]]
+        if min(torch.cdist(*call.args).topk(2, largest=False).values.diff().min() for call in searches) < LEAST_GAP:
+            sys.exit(f"rounding could change a code of {name}: give the recording another length")
+        arrays[f"{name}.codes"] = prompt.ref_code.numpy().astype(np.int16)
+        arrays[f"{name}.speaker"] = prompt.ref_spk_embedding.numpy()
     return arrays
 
 
@@ -156,6 +195,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, torch.no_grad():
         folders = {name: plan.write(arguments.quaver, Path(scratch, name)) for name, plan in CHECKPOINTS.items()}
         models = {name: load(folder) for name, folder in folders.items()}
+        np.savez_compressed(output / "encoders.npz", **encoder_goldens(models))
         np.savez_compressed(output / "speech.npz", **speech_goldens(models))
         np.savez_compressed(output / "codec.npz", **codec_goldens(models["small"]))
         (output / "sampler.json").write_text(json.dumps(sampler_goldens(models["small"])) + "\n")

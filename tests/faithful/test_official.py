@@ -6,7 +6,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from golden_cases import CHECKPOINTS, FRAMES, LONG_SAMPLE_STRIDE, SAMPLE_STRIDE, SPEECH, weights_digest
+from golden_cases import (
+    CHECKPOINTS,
+    ENCODINGS,
+    FRAMES,
+    LONG_SAMPLE_STRIDE,
+    RECORDINGS,
+    SAMPLE_STRIDE,
+    SPEECH,
+    transcript,
+    weights_digest,
+    write_recording,
+)
 from program import BINARY, FRAME_SAMPLES, parse_wav, quaver
 
 GOLDEN = Path(__file__).parents[1] / "golden"
@@ -35,6 +46,18 @@ def codec():
         return dict(arrays)
 
 
+@pytest.fixture(scope="module")
+def encodings():
+    with np.load(GOLDEN / "encoders.npz") as arrays:
+        return dict(arrays)
+
+
+@pytest.fixture(scope="module")
+def recordings(tmp_path_factory):
+    root = tmp_path_factory.mktemp("recordings")
+    return {name: write_recording(root / f"{name}.wav", length) for name, length in RECORDINGS.items()}
+
+
 @pytest.fixture
 def decode(checkpoints, tmp_path):
     def samples(codes, *options):
@@ -46,7 +69,7 @@ def decode(checkpoints, tmp_path):
 
 
 @pytest.mark.parametrize("name", SPEECH)
-def test_greedy_speech_is_the_official(name, checkpoints, speech, tmp_path):
+def test_greedy_speech_is_the_official(name, checkpoints, recordings, speech, tmp_path):
     request, layout = SPEECH[name]
     codes = speech[f"{name}.codes"]
     options = ["--model", checkpoints[request.checkpoint], "--language", request.language, "--layout", layout]
@@ -54,6 +77,9 @@ def test_greedy_speech_is_the_official(name, checkpoints, speech, tmp_path):
         options += ["--voice", request.voice]
     if request.instruct:
         options += ["--instruct", request.instruct]
+    if request.recording:
+        options += ["--ref-audio", recordings[request.recording]]
+        options += ["--ref-text", transcript(RECORDINGS[request.recording])] if request.in_context else []
     options += ["--precision", "f32", "--greedy", "--raw", "--max-frames", FRAMES, "--save-codes", tmp_path / "c.npy"]
 
     result = quaver("say", request.text, *options, *FLOAT_WAV, status=3 if len(codes) == FRAMES else 0)
@@ -66,6 +92,24 @@ def test_greedy_speech_is_the_official(name, checkpoints, speech, tmp_path):
 
 def test_every_prompt_form_has_codes_of_its_own(speech):
     assert len({speech[f"{name}.codes"].tobytes() for name in SPEECH}) == len(SPEECH)
+
+
+@pytest.mark.parametrize("name", ENCODINGS)
+def test_reference_codes_are_the_official(name, checkpoints, recordings, encodings, tmp_path):
+    model, recording = ENCODINGS[name]
+    quaver("encode", recordings[recording], "--model", checkpoints[model], "-o", tmp_path / "c.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "c.npy"), encodings[f"{name}.codes"])
+
+
+@pytest.mark.parametrize("name", ENCODINGS)
+def test_a_saved_speaker_vector_is_the_official(name, checkpoints, recordings, encodings, tmp_path, monkeypatch):
+    model, recording = ENCODINGS[name]
+    monkeypatch.setenv("QUAVER_VOICES_DIR", str(tmp_path))
+    quaver("voices", "add", "ada", "--audio", recordings[recording], "--model", checkpoints[model])
+    [voice] = tmp_path.glob("ada.*")
+    official = encodings[f"{name}.speaker"]
+    saved = np.frombuffer(voice.read_bytes()[-official.nbytes :], "<f4")  # it ends the file
+    np.testing.assert_allclose(saved, official, rtol=0, atol=5e-6 * np.abs(official).max())
 
 
 def test_a_long_decode_is_one_causal_pass(decode, codec):
