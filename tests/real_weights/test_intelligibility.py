@@ -1,11 +1,8 @@
-"""Whisper listens to Quaver and to the official package. QUAVER_WHISPER names another recogniser."""
-
-import os
+"""Whisper listens to Quaver and to the official package."""
 
 import pytest
 
 from program import parse_wav, quaver
-from score_intelligibility import DEFAULT_WHISPER, Recogniser
 
 MAX_FRAMES = 150
 # No numbers or names, whose spelling would be the recogniser's choice.
@@ -29,16 +26,9 @@ SENTENCES = {
 }
 
 
-def need(package):
-    return pytest.importorskip(package, reason=f"{package} is not installed: use `./run test-real`")
-
-
 @pytest.fixture(scope="module")
-def word_error_rate(real_model):
+def word_error_rate(recogniser):
     """Scores clips of 24 kHz speech, one for each sentence of a language."""
-    for package in ("jiwer", "librosa", "transformers"):
-        need(package)
-    recogniser = Recogniser(os.environ.get("QUAVER_WHISPER", DEFAULT_WHISPER))
 
     def score(clips, language):
         heard = [recogniser.hear(clip, 24000, language) for clip in clips]
@@ -48,7 +38,7 @@ def word_error_rate(real_model):
 
 
 @pytest.fixture(scope="module")
-def official_speech(real_model):
+def official_speech(real_model, need):
     torch, qwen_tts = need("torch"), need("qwen_tts")
     model = qwen_tts.Qwen3TTSModel.from_pretrained(str(real_model), dtype=torch.float32)
 
