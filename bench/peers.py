@@ -36,11 +36,12 @@ QUAVER = "Quaver"
 
 RTF = "Real-time factor"
 FIRST = {"whole": "First samples, whole text, ms", "streaming": "First samples, streaming text, ms"}
+ADDING = "Adding the voice, ms"
 START = {layout: f"Process start to first samples, {layout} text, ms" for layout in FIRST}
 MEMORY = "Peak memory, GB"
 LIMIT = "Share of the limit"
 THROUGHPUT = f"Audio seconds per second, {BATCH} texts"
-COLUMNS = {RTF: ".2f", **dict.fromkeys([*FIRST.values(), *START.values()], ".0f")}
+COLUMNS = {RTF: ".2f", **dict.fromkeys([ADDING, *FIRST.values(), *START.values()], ".0f")}
 COLUMNS |= {MEMORY: ".2f", LIMIT: ".0%", THROUGHPUT: ".2f"}
 HIGHER_IS_BETTER = {LIMIT, THROUGHPUT}
 
@@ -60,6 +61,7 @@ class Timing:
     first_seconds: float
     samples: int
     peak_gb: float
+    voice_seconds: float
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Peer:
     name: str
     time: Callable[[Work], Timing]
     layout: str | None  # the only one in which it streams audio
+    clone_layouts: Sequence[str]
     batches: bool = False
     times_launch: bool = True
 
@@ -92,17 +95,24 @@ def time_package(package: str, python: Path, files: list[Path], work: Work) -> T
 
 def time_c_engine(program: Path, model: Path, work: Work) -> Timing:
     """Its own clock starts after loading. Unlike the others it is not warmed up, as a process speaks one text."""
-    command = [program, "--model-dir", model, "--int8", "--text", work.text, "--speaker", VOICE, "--language", LANGUAGE]
-    command += ["--seed", 1, "--max-tokens", work.frames, "--threads", work.threads, "--stream"]
+    engine = [program, "--model-dir", model, "--threads", work.threads]
+    command = [*engine, "--int8", "--text", work.text, "--language", LANGUAGE]
+    command += ["--seed", 1, "--max-tokens", work.frames, "--stream"]
     command += ["--stream-chunk", work.chunk_frames] if work.chunk_frames else []
-    with tempfile.NamedTemporaryFile(suffix=".wav") as output:
+    with tempfile.NamedTemporaryFile(suffix=".wav") as output, tempfile.NamedTemporaryFile(suffix=".qvoice") as voice:
+        start = time.monotonic()
+        if work.recording:  # it reports no time for this, so the whole process counts
+            run([*engine, "--ref-audio", work.recording, "--ref-text", work.transcript, "--save-voice", voice.name])
+        voice_seconds = time.monotonic() - start
+        command += ["--load-voice", voice.name] if work.recording else ["--speaker", VOICE]
         finished = run([*command, "--output", output.name])
         with wave.open(output.name) as audio:
             samples = audio.getnframes()
     report = re.search(r"\(RTF ([\d.]+)\)\s+TTFA: (\d+) ms", finished.stderr)
     if not report:
         sys.exit(f"{finished.stderr}\n{program} did not report its times")
-    return Timing(float(report[1]) * samples / SAMPLE_RATE, int(report[2]) / 1000, samples, finished.peak_gb)
+    seconds = float(report[1]) * samples / SAMPLE_RATE
+    return Timing(seconds, int(report[2]) / 1000, samples, finished.peak_gb, voice_seconds)
 
 
 def measure_peer(peer: Peer, work: Work, batch: bool) -> Figures:
@@ -112,6 +122,12 @@ def measure_peer(peer: Peer, work: Work, batch: bool) -> Figures:
             sys.exit(f"{peer.name} made {frames:g} frames, not {work.frames}: ask for fewer")
         return timing
 
+    if work.recording:
+        for layout in peer.clone_layouts:
+            clone = peer.time(replace(work, chunk_frames=1, layout=layout))
+            yield ADDING, 1000 * clone.voice_seconds
+            yield FIRST[layout], 1000 * clone.first_seconds
+        return
     alone = timed(work)
     yield RTF, alone.seconds * SAMPLE_RATE / alone.samples
     yield MEMORY, alone.peak_gb
@@ -159,6 +175,12 @@ def measure_quaver(program: Path, model: Path, work: Work, batch: bool) -> Figur
         command += ["--text", work.text, "--runs", 1]  # one try a round, as each peer has
         return json.loads(run([*command, *options]).stdout)
 
+    if work.recording:
+        for layout, column in FIRST.items():
+            clone = bench("--layout", layout, "--ref-audio", work.recording, "--ref-text", work.transcript)
+            yield ADDING, clone["add_voice_ms"]
+            yield column, clone["first_audio_ms"]
+        return
     whole = bench("--layout", "whole")
     yield RTF, whole["rtf"]
     yield MEMORY, whole["peak_memory_gb"]
@@ -188,12 +210,19 @@ def table(results: dict[str, dict[str, list[float]]]) -> str:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path, required=True, metavar="DIR", help="a CustomVoice checkpoint")
+    parser.add_argument("--model", type=Path, required=True, metavar="DIR", help="CustomVoice, or Base to clone")
     parser.add_argument("--quaver", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "quaver")
     parser.add_argument("--frames", type=int, default=64)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--batch", action="store_true", help=f"also {BATCH} texts at once, where a peer batches")
+    parser.add_argument(
+        "--clone",
+        nargs=2,
+        default=["", ""],
+        metavar=("WAV", "TRANSCRIPT"),
+        help="time adding this voice (16-bit mono, 24 kHz) and its first samples, in place of the rest",
+    )
     peers = parser.add_argument_group("peers")
     peers.add_argument("--python", type=Path, default=sys.executable, help="has the packages for --vox and --qwentts")
     peers.add_argument("--vox", type=Path, metavar="TMOD", help="vox-tts, on a file built with --quant q8")
@@ -207,23 +236,24 @@ def parse_arguments() -> argparse.Namespace:
 
 def chosen_peers(arguments: argparse.Namespace) -> Iterator[Peer]:
     if arguments.vox:
-        yield Peer("vox-tts, q8", partial(time_package, "vox", arguments.python, [arguments.vox]), "streaming", True)
+        vox = partial(time_package, "vox", arguments.python, [arguments.vox])
+        yield Peer("vox-tts, q8", vox, "streaming", ["streaming"], batches=True)
     if arguments.qwentts:
-        yield Peer(
-            "qwentts.cpp fork, Q8_0", partial(time_package, "qwentts", arguments.python, arguments.qwentts), "whole"
-        )
+        qwentts = partial(time_package, "qwentts", arguments.python, arguments.qwentts)
+        yield Peer("qwentts.cpp fork, Q8_0", qwentts, "whole", ["streaming"])
     if arguments.c_engine:
-        engine = partial(time_c_engine, arguments.c_engine, arguments.model)
-        yield Peer("qwen3-tts in C, int8", engine, "whole", times_launch=False)
-    if arguments.official:
-        yield Peer(
-            "qwen-tts, float32", partial(time_package, "official", arguments.official, [arguments.model]), None, True
-        )
+        c_engine = partial(time_c_engine, arguments.c_engine, arguments.model)
+        yield Peer("qwen3-tts in C, int8", c_engine, "whole", ["whole"], times_launch=False)
+    if arguments.official:  # it streams nothing, so a clone's first samples come with its fourth frame
+        official = partial(time_package, "official", arguments.official, [arguments.model])
+        yield Peer("qwen-tts, float32", official, None, list(FIRST), batches=True)
 
 
 def main() -> None:
     arguments = parse_arguments()
-    work = Work(TEXT, arguments.frames, arguments.threads)
+    recording, transcript = arguments.clone
+    frames = FIRST_AUDIO_FRAMES if recording else arguments.frames
+    work = Work(TEXT, frames, arguments.threads, recording=recording, transcript=transcript)
     engines = {QUAVER: partial(measure_quaver, arguments.quaver, arguments.model)}
     engines |= {peer.name: partial(measure_peer, peer) for peer in chosen_peers(arguments)}
 

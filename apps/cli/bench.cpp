@@ -14,16 +14,19 @@
 #include "core/system.h"
 #include "model_options.h"
 #include "quaver/synthesizer.h"
+#include "quaver/voice.h"
 #include "test_model/test_model.h"
 
 namespace quaver::cli {
 namespace {
 
 struct BenchOptions {
-  SynthesizerOptions synthesizer{.prefix_cache = false};
+  SynthesizerOptions synthesizer;
   std::string size = "0.6b";
   std::string text{bench_text};
-  Layout layout = Layout::Whole;
+  Request request{.raw = true, .ignore_eos = true};
+  std::filesystem::path recording;
+  std::string transcript;
   int frames = 64;
   int streams = 1;
   int runs = 3;
@@ -37,19 +40,19 @@ struct Timing {
   Profile profile;
 };
 
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 Timing time_once(const Synthesizer& synthesizer, const BenchOptions& options) {
   const auto start = std::chrono::steady_clock::now();
-  const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
   const auto speak = [&](std::uint64_t seed) {
-    const bool english = std::ranges::count(synthesizer.info().languages, "english", &LanguageInfo::name) > 0;
-    Stream stream = synthesizer.speak(options.text, {.language = english ? "english" : "",
-                                                     .layout = options.layout,
-                                                     .raw = true,
-                                                     .seed = seed,
-                                                     .max_frames = options.frames,
-                                                     .ignore_eos = true});
+    Request request = options.request;
+    request.seed = seed;
+    request.max_frames = options.frames;
+    Stream stream = synthesizer.speak(options.text, request);
     stream.read();
-    const double first_audio = elapsed();
+    const double first_audio = seconds_since(start);
     while (stream.read()) {
     }
     return Timing{.first_audio_seconds = first_audio, .tokens = stream.usage().text_tokens};
@@ -58,7 +61,7 @@ Timing time_once(const Synthesizer& synthesizer, const BenchOptions& options) {
   for (int seed = 1; seed < options.streams; ++seed) others.push_back(std::async(std::launch::async, speak, seed));
   Timing timing = speak(0);
   for (auto& other : others) other.get();
-  timing.seconds = elapsed();
+  timing.seconds = seconds_since(start);
   timing.profile = synthesizer.take_profile();
   return timing;
 }
@@ -81,18 +84,32 @@ nlohmann::ordered_json stage_reports(const Profile& profile, const DeviceLimits&
 
 nlohmann::ordered_json measure(BenchOptions options) {
   describe_device(options.synthesizer.device, options.synthesizer.threads);  // refuses before any weights are written
+  Request& request = options.request;
+  if (!options.recording.empty()) {
+    request.reference = std::make_shared<Reference>(Reference{read_recording(options.recording), options.transcript});
+  } else if (!options.transcript.empty()) {
+    fail(ErrorCode::InvalidArgument, "--ref-text needs --ref-audio");
+  }
   const bool random = options.synthesizer.model.name.empty();
   std::optional<TemporaryFolder> folder;
   if (random) {
     show_progress("Writing random weights");
-    make_test_model(folder.emplace().path(), {.size = options.size});
+    make_test_model(
+        folder.emplace().path(),
+        {.size = options.size, .type = model_kind_for(request) == ModelKind::Base ? "base" : "custom_voice"});
     options.synthesizer.model.name = folder->path();
     setenv("QUAVER_CACHE_DIR", "off", 1);  // nothing will load these weights again
   }
   show_progress("Loading the model");
   // One, as for say; or enough that the slots kept for listeners leave room.
   options.synthesizer.max_streams = 2 * options.streams - 1;
+  options.synthesizer.prefix_cache = request.reference || !request.voice.empty();
   const Synthesizer synthesizer(options.synthesizer);
+  if (std::ranges::count(synthesizer.info().languages, "english", &LanguageInfo::name) > 0)
+    request.language = "english";
+  const auto adding = std::chrono::steady_clock::now();
+  if (request.reference) synthesizer.prepare(request);
+  const double add_voice_seconds = seconds_since(adding);
 
   // The first request of a process also pays for touching its memory.
   BenchOptions warm_up = options;
@@ -137,6 +154,7 @@ nlohmann::ordered_json measure(BenchOptions options) {
       {"read_gb_per_second", limits.bytes_per_second / 1e9},
       {"reread_gb_per_second", limits.repeated_bytes_per_second / 1e9},
       {"bits16_g_per_second", limits.bits16_multiply_adds_per_second / 1e9}};
+  if (request.reference) report["add_voice_ms"] = 1e3 * add_voice_seconds;
   if (gpu) {
     report["float32_g_per_second"] = limits.float32_multiply_adds_per_second / 1e9;
     report["gpu_memory_gb"] = static_cast<double>(device.reserved_bytes) / 1e9;
@@ -158,6 +176,7 @@ void print_report(const nlohmann::ordered_json& report) {
                   "peak memory       {:.2f} GB\nshare of limit    {:.0f}%\n\n",
                   number("rtf"), number("audio_seconds_per_second"), number("first_audio_ms"), number("peak_memory_gb"),
                   100 * number("limit_share")));
+  if (report.contains("add_voice_ms")) print(fmt::format("adding the voice  {:.0f} ms\n\n", number("add_voice_ms")));
   print("stage      ms/frame    limit  share  steps\n");
   const double frames = number("streams") * number("frames");
   for (const auto& [name, stage] : report["stages"].items()) {
@@ -189,7 +208,10 @@ void add_bench(Command& root) {
   Command command = root.subcommand("bench", "Measure speed and memory, on random weights unless a model is named");
   command.text("--size", "0.6b|1.7b|tiny", options->size, "Of the random weights (default: 0.6b)");
   command.text("--text,-t", "TEXT", options->text, "Default: a sentence of 26 tokens");
-  command.choice("--layout", options->layout, layouts, "Of the prompt (default: whole)");
+  command.choice("--layout", options->request.layout, layouts, "Of the prompt (default: whole)");
+  command.text("--voice", "NAME", options->request.voice, "A preset or a saved voice, with its prompt header cached");
+  command.text("--ref-audio", "FILE", options->recording, "The same for a clone of this, and the time to add it");
+  command.text("--ref-text", "TEXT", options->transcript, "What the recording says");
   command.number("--frames", options->frames, 1, "For each stream (default: 64)");
   command.number("--streams", options->streams, 1, "Generated together (default: 1)");
   command.number("--runs,--iterations,-i", options->runs, 1, "The fastest counts (default: 3)");
