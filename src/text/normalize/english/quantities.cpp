@@ -90,7 +90,7 @@ Spoken say_compound(std::int64_t value, Context& context) {
   const bool half = context.after().text == "H";
   if ((half || context.after().text == "Q") && value >= 1 && value <= (half ? 2 : 4) && (length == 2 || length == 4) &&
       (context.after(3).spaced || !context.after(3).is_alphanumeric())) {
-    const std::string words =
+    std::string words =
         join_words(article, ordinal(value), half ? "half of" : "quarter of", year_words(context.after(2).folded));
     context.end += 2;
     return words;
