@@ -177,7 +177,11 @@ int roman_value(std::string_view word) {
 std::vector<Found> scan(const Tokens& tokens, const Conventions& conventions) {
   constexpr std::array recognizers = {take_date,     take_phone, take_time_or_range, take_quantity_or_range,
                                       take_sequence, take_term,  take_roman};
+  // A Found is large, so growing the list would cost more than finding them.
+  std::size_t numbers = 0;
+  for (std::size_t at = 0; at < tokens.size(); ++at) numbers += tokens[at].is_digits() ? 1 : 0;
   std::vector<Found> things;
+  things.reserve(numbers);
   std::size_t name_end = 0;  // a name that is no address is read only once
   const auto find = [&](std::size_t at) -> std::optional<Found> {
     if (at >= name_end && tokens[at].is_alphanumeric()) {

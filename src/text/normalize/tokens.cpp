@@ -62,7 +62,7 @@ bool Token::is_capitalized() const { return u_isupper(static_cast<UChar32>(first
 bool Token::is_alphanumeric() const { return is_digits() || (is_word() && !stands_alone(first)); }
 
 Tokens::Tokens(std::string_view text) {
-  tokens_.reserve(std::min<std::size_t>(text.size() / 3, 1024));
+  tokens_.reserve(text.size() / 2);
   bool spaced = true;
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t start = at;
