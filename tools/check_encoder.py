@@ -32,7 +32,7 @@ def encode(quaver: Path, model: Path, mimi: MimiModel, speech: Path) -> np.ndarr
             {f"encoder.{name}": tensor for name, tensor in mimi.state_dict().items()}, codec / "model.safetensors"
         )
         command = [quaver, "encode", speech, "--model-dir", model, "--codec-dir", codec, "-o", codec / "codes.npy"]
-        subprocess.run(command, check=True)
+        subprocess.run(list(map(str, command)), check=True)
         return np.load(codec / "codes.npy")
 
 
