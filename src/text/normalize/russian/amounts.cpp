@@ -162,6 +162,13 @@ Form form_of(const Quantity& quantity, const Context& context) {
   return cardinal_form(counted.count, governor, counted.reading);
 }
 
+// "2-х комнатная"
+bool joins_across_space(const Quantity& quantity, const Context& context) {
+  const std::string_view word = context.after().text;
+  return starts_with_any(word, facts::compound_stems) && read_word(word).noun.empty() &&
+         cardinal(value_of(quantity.number).value_or(0), {Genitive}).ends_with(context.tokens[context.end - 1].folded);
+}
+
 // "одни сутки", "двое суток".
 Spoken say_days_and_nights(const Quantity& quantity, const Context& context) {
   const auto number = value_of(quantity.number);
@@ -218,13 +225,9 @@ Spoken say_compound(Sides sides, Context& context) {
   if (last.symbol_text == "%") {
     rest.insert(0, word.text.starts_with(facts::percent_compound_start) ? "" : facts::percent_compound_start);
     rest.insert(0, facts::percent_compound);
-  } else if (!last.is_bare() && !last.ending) {
-    return {};
-  } else if (hyphen ? rest.size() < 4 * letter_bytes
-                    : !starts_with_any(rest, facts::compound_stems) || !read_word(rest).noun.empty() ||
-                          !cardinal(value_of(last.number).value_or(0), {Genitive})
-                               .ends_with(context.tokens[context.end - 1].folded)) {
-    return {};
+  } else {
+    const bool joins = hyphen ? rest.size() >= 4 * letter_bytes : joins_across_space(last, context);
+    if (!joins || !(last.is_bare() || last.ending)) return {};
   }
   const bool one_and_a_half = sides.size() == 1 && last.number.whole == "1" && last.number.decimals == "5" &&
                               last.is_bare() && last.number.sign == Sign::None;
