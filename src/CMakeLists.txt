@@ -31,12 +31,13 @@ target_compile_definitions(quaver_speech PRIVATE QUAVER_HAS_CUDA=$<BOOL:${QUAVER
 if(QUAVER_HAS_CUDA)
   target_link_libraries(quaver_speech PRIVATE quaver_backend_cuda)
 endif()
+quaver_layer(book USES speech LINKS PkgConfig::BOOK_FORMATS)
 quaver_layer(server USES speech LINKS Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS)
 target_compile_definitions(quaver_server PRIVATE QUAVER_VERSION="${PROJECT_VERSION}")
 quaver_layer(load USES audio text LINKS CURL::libcurl)
 
-# These wait for the network, and build much sooner so.
-foreach(layer hub server)
+# These wait for the network or the engine, and build much sooner so.
+foreach(layer book hub server)
   target_compile_options(quaver_${layer} PRIVATE -O1)
 endforeach()
 

@@ -19,10 +19,24 @@ class Option;
 
 namespace quaver::cli {
 
-enum class ExitStatus { Success = 0, Failure = 1, BadInput = 2, FrameLimit = 3 };
+enum class ExitStatus { Success = 0, Failure = 1, BadInput = 2, Incomplete = 3 };
 
 template <class T>
 using Choices = std::vector<std::pair<std::string, T>>;
+
+// Decimal only: CLI11 would read 010 as 8, and -1 as a large unsigned number.
+template <class Number>
+Number parse_number(const std::string& value, Number least) {
+  constexpr Number most = std::numeric_limits<Number>::max();
+  Number parsed{};
+  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), parsed);
+  if (error != std::errc() || end != value.data() + value.size() || !(parsed >= least && parsed <= most)) {
+    const std::string range = std::is_integral_v<Number> ? concat("whole number from ", least, " to ", most)
+                                                         : concat("number from ", least, " up");
+    fail(ErrorCode::InvalidArgument, "expected a ", range, ", got \"", value, "\"");
+  }
+  return parsed;
+}
 
 class Option {
  public:
@@ -69,21 +83,10 @@ class Command {
     return option(names, value_name, help, [&target](const std::string& value) { target = value; });
   }
 
-  // Decimal only: CLI11 would read 010 as 8, and -1 as a large unsigned number.
   template <class Target, class Number>
   Option number(const std::string& names, Target& target, Number least, const std::string& help) {
-    constexpr bool whole = std::is_integral_v<Number>;
-    return option(names, whole ? "N" : "X", help, [&target, least](const std::string& value) {
-      constexpr Number most = std::numeric_limits<Number>::max();
-      Number parsed{};
-      const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), parsed);
-      if (error != std::errc() || end != value.data() + value.size() || !(parsed >= least && parsed <= most)) {
-        const std::string range =
-            whole ? concat("whole number from ", least, " to ", most) : concat("number from ", least, " up");
-        fail(ErrorCode::InvalidArgument, "expected a ", range, ", got \"", value, "\"");
-      }
-      target = parsed;
-    });
+    return option(names, std::is_integral_v<Number> ? "N" : "X", help,
+                  [&target, least](const std::string& value) { target = parse_number(value, least); });
   }
 
   template <class Target, class Value = Target>

@@ -10,6 +10,7 @@ namespace {
 
 void add_commands(Command& root) {
   add_say(root);
+  add_batch(root);
   add_serve(root);
   add_pull(root);
   add_info(root);

@@ -14,16 +14,6 @@ namespace fs = std::filesystem;
 constexpr int lowest_sample_rate = 8000;
 constexpr int highest_sample_rate = 48000;
 
-const AudioFormat& choose_format(const OutputOptions& options, const fs::path& path) {
-  const AudioFormat* format = options.format != nullptr ? options.format : audio_format_for(path);
-  if (format == nullptr) {
-    std::vector<std::string_view> names;
-    for (const AudioFormat& known : audio_formats()) names.push_back(known.name);
-    fail(ErrorCode::InvalidArgument, "cannot write ", path.extension(), " files: the formats are ", join(names));
-  }
-  return *format;
-}
-
 fs::path destination(const fs::path& path) { return path == "-" ? "/dev/stdout" : path; }
 
 bool is_pipe(const fs::path& path) {
@@ -52,16 +42,38 @@ void check_output(const OutputFile& file, const fs::path& path, const fs::path& 
   }
 }
 
-void add_output_options(Command& command, OutputOptions& options) {
-  command.section("Output");
-  command.text("--output,-o", "FILE", options.audio, "Write the audio here, or - for stdout (default: play it)");
+const AudioFormat& OutputOptions::format_for(const fs::path& path) const {
+  const AudioFormat* chosen = format != nullptr ? format : audio_format_for(path);
+  if (chosen == nullptr) {
+    std::vector<std::string_view> names;
+    for (const AudioFormat& known : audio_formats()) names.push_back(known.name);
+    fail(ErrorCode::InvalidArgument, "cannot write ", path.extension(), " files: the formats are ", join(names));
+  }
+  return *chosen;
+}
 
+int OutputOptions::rate_for(const AudioFormat* chosen, int model_rate) const {
+  return sample_rate.value_or(chosen != nullptr && chosen->usual_rate != 0 ? chosen->usual_rate : model_rate);
+}
+
+void add_format_options(Command& command, OutputOptions& options) {
   Choices<const AudioFormat*> formats;
   for (const AudioFormat& format : audio_formats()) formats.emplace_back(format.name, &format);
   command.choice("--format", options.format, formats, "Default: from the extension, else wav");
-  command.number("--sample-rate", options.sample_rate, lowest_sample_rate,
-                 "8000 to 48000 (default: 8000 for mulaw and alaw, else the model's 24000)");
+  const auto take_rate = [&options](const std::string& value) {
+    options.sample_rate = parse_number(value, lowest_sample_rate);
+    if (options.sample_rate > highest_sample_rate) {
+      fail(ErrorCode::InvalidArgument, "expected at most ", highest_sample_rate, ", got ", value);
+    }
+  };
+  command.option("--sample-rate", "N", "8000 to 48000 (default: 8000 for mulaw and alaw, else the model's 24000)",
+                 take_rate);
+}
 
+void add_output_options(Command& command, OutputOptions& options) {
+  command.section("Output");
+  command.text("--output,-o", "FILE", options.audio, "Write the audio here, or - for stdout (default: play it)");
+  add_format_options(command, options);
   const auto take_dump = [&options](const std::string& value) {
     const std::size_t split = value.find('=');
     if (split == std::string::npos) fail(ErrorCode::InvalidArgument, "expected NAME=FILE.npy, got \"", value, "\"");
@@ -76,21 +88,17 @@ Outputs::Outputs(const OutputOptions& options, const fs::path& input, const Mode
   if (options.format != nullptr && !options.audio) {
     fail(ErrorCode::InvalidArgument, "--format needs -o FILE, or -o - for standard output");
   }
-  if (options.sample_rate > highest_sample_rate) {
-    fail(ErrorCode::InvalidArgument, "--sample-rate: expected at most ", highest_sample_rate, ", got ",
-         *options.sample_rate);
-  }
-  const AudioFormat* format = options.audio ? &choose_format(options, *options.audio) : nullptr;
-  OutputFile* audio_file = options.audio ? &open(*options.audio, input) : nullptr;
-  if (options.codes) codes_file_ = &open(*options.codes, input);
+  Destinations destinations(input);
+  const AudioFormat* format = options.audio ? &options.format_for(*options.audio) : nullptr;
+  OutputFile* audio_file = options.audio ? &destinations.open(*options.audio, files_) : nullptr;
+  if (options.codes) codes_file_ = &destinations.open(*options.codes, files_);
   for (std::size_t i = 0; i < options.dump_names.size(); ++i) {
-    dumps_.emplace_back(options.dump_names[i], &open(options.dump_files[i], input));
+    dumps_.emplace_back(options.dump_names[i], &destinations.open(options.dump_files[i], files_));
   }
 
   const ModelInfo info = describe_model(model);
   codes_.shape = {0, info.codes_per_frame};
-  const bool has_usual_rate = format != nullptr && format->usual_rate != 0;
-  sample_rate_ = options.sample_rate.value_or(has_usual_rate ? format->usual_rate : info.sample_rate);
+  sample_rate_ = options.rate_for(format, info.sample_rate);
   if (audio_file == nullptr) {
     sink_ = open_player(sample_rate_);
     return;
@@ -102,7 +110,7 @@ Outputs::Outputs(const OutputOptions& options, const fs::path& input, const Mode
 
 void Outputs::write(const Audio& audio) {
   sink_->write(audio.samples);
-  codes_.values.insert(codes_.values.end(), audio.codes.begin(), audio.codes.end());
+  if (codes_file_ != nullptr) codes_.values.insert(codes_.values.end(), audio.codes.begin(), audio.codes.end());
 }
 
 void Outputs::finish(const Stream& stream) {
@@ -119,14 +127,22 @@ void Outputs::finish(const Stream& stream) {
 
 bool Outputs::use_standard_output() const { return std::ranges::any_of(files_, &OutputFile::is_standard_output); }
 
-OutputFile& Outputs::open(const fs::path& path, const fs::path& input) {
-  OutputFile& file = files_.emplace_back(path);
-  check_output(file, path, input);
-  const auto shares_destination = [&](const OutputFile& other) {
-    return file.is_streamed() ? file.is_standard_output() && other.is_standard_output()
-                              : file.target() == other.target();
-  };
-  if (std::ranges::count_if(files_, shares_destination) > 1) {
+bool is_plain_file(const fs::path& path) {
+  // Opening a FIFO to ask would wait for its reader, and then end its stream.
+  return !is_pipe(path) && !OutputFile(path).is_streamed();
+}
+
+void Destinations::check(const fs::path& path) {
+  if (!is_plain_file(path)) fail(ErrorCode::InvalidArgument, path, " is a pipe or a device; expected a file");
+  std::list<OutputFile> trial;
+  open(path, trial);
+}
+
+OutputFile& Destinations::open(const fs::path& path, std::list<OutputFile>& files) {
+  OutputFile& file = files.emplace_back(path);
+  check_output(file, path, input_);
+  // Standard output has an empty target. Other devices, such as /dev/null, may be shared.
+  if ((!file.is_streamed() || file.is_standard_output()) && !taken_.insert(file.target()).second) {
     fail(ErrorCode::InvalidArgument, path, " is named for two outputs");
   }
   return file;

@@ -4,6 +4,7 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +26,9 @@ struct OutputOptions {
   std::optional<std::filesystem::path> codes;
   std::vector<std::string> dump_names;
   std::vector<std::filesystem::path> dump_files;  // one for each name
+
+  [[nodiscard]] const AudioFormat& format_for(const std::filesystem::path& path) const;
+  [[nodiscard]] int rate_for(const AudioFormat* chosen, int model_rate) const;
 };
 
 // Refuses a file, opened at `path`, that would replace `input` or is a terminal.
@@ -32,6 +36,26 @@ void check_output(const OutputFile& file, const std::filesystem::path& path, con
 
 // --output, --format, --sample-rate and --dump.
 void add_output_options(Command& command, OutputOptions& options);
+// The middle two alone.
+void add_format_options(Command& command, OutputOptions& options);
+
+// Whether writing there replaces a file, and does not feed a pipe, a device or standard output.
+bool is_plain_file(const std::filesystem::path& path);
+
+// Keeps outputs from overwriting the input or each other.
+class Destinations {
+ public:
+  explicit Destinations(std::filesystem::path input) : input_(std::move(input)) {}
+
+  // Opens `path` as the last of `files`.
+  OutputFile& open(const std::filesystem::path& path, std::list<OutputFile>& files);
+  // For a plain file that will be written later.
+  void check(const std::filesystem::path& path);
+
+ private:
+  std::filesystem::path input_;
+  std::set<std::filesystem::path> taken_;
+};
 
 // Everything that one stream is written to. No file is replaced before finish().
 class Outputs {
@@ -50,8 +74,6 @@ class Outputs {
   [[nodiscard]] bool use_standard_output() const;
 
  private:
-  OutputFile& open(const std::filesystem::path& path, const std::filesystem::path& input);
-
   std::list<OutputFile> files_;
   std::unique_ptr<AudioSink> sink_;
   int sample_rate_ = 0;

@@ -2,29 +2,30 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <system_error>
 
-#include "text/unicode.h"
 #include "text/utf16.h"
 
 namespace quaver::cli {
 namespace {
 
-constexpr std::size_t max_text_bytes = 1'000'000;
-
-std::string read_text(std::FILE* stream, const std::string& origin) {
-  std::string bytes(max_text_bytes + 1, '\0');
-  if (stream != nullptr) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream));
+std::string read_bytes(std::FILE* stream, const std::string& origin) {
+  std::string bytes;
+  std::array<char, 1 << 16> block;
+  while (stream != nullptr && std::feof(stream) == 0 && std::ferror(stream) == 0) {
+    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), stream));
+    const std::size_t most = is_archive(bytes) ? max_archive_bytes : max_text_file_bytes;
+    if (bytes.size() > most)
+      fail(ErrorCode::InvalidArgument, origin, " is too long: expected at most ", most, " bytes");
+  }
   if (stream == nullptr || std::ferror(stream) != 0) {
     fail(ErrorCode::InvalidArgument, "cannot read ", origin, ": ", std::generic_category().message(errno));
   }
-  if (bytes.size() > max_text_bytes) {
-    fail(ErrorCode::InvalidArgument, origin, " is too long: expected at most ", max_text_bytes, " bytes of text");
-  }
-  return decode_text_file(bytes, origin);
+  return bytes;
 }
 
 }  // namespace
@@ -41,19 +42,35 @@ void TextInput::add_options(Command& command) {
     }
   };
   command.option("--input,-i", "TEXT|@FILE", "The text, or a file of it", take_input).excludes(text).excludes(file);
+  add_encoding_option(command, encoding_).excludes(text);
 }
 
-std::string TextInput::read() const {
-  if (text_) return to_utf8(to_utf16(*text_, "the text"));  // refuses bad bytes before any model is loaded
+Option add_encoding_option(Command& command, std::string& encoding) {
+  return command.text("--encoding", "NAME", encoding, "Of the file, such as windows-1251 (default: UTF-8)");
+}
+
+TextFile read_text_file(const std::string& path, const std::string& encoding) {
+  if (path == "-") return {read_bytes(stdin, "standard input"), "", "standard input", encoding};
+  const std::string origin = concat(std::filesystem::path(path));
+  const auto close_file = [](std::FILE* stream) { std::fclose(stream); };
+  const std::unique_ptr<std::FILE, decltype(close_file)> stream(std::fopen(path.c_str(), "rb"));
+  return {read_bytes(stream.get(), origin), std::filesystem::is_regular_file(path) ? path : "", origin, encoding};
+}
+
+TextFile TextInput::read_file() const {
   if (!file_ && isatty(STDIN_FILENO) != 0) {
     fail(ErrorCode::InvalidArgument, "expected some text: give it in quotes, with -f FILE, or through a pipe");
   }
-  if (!file_ || file_ == "-") return read_text(stdin, "standard input");
+  return read_text_file(file_.value_or("-"), encoding_);
+}
 
-  const std::string origin = concat(file());
-  const auto close_file = [](std::FILE* stream) { std::fclose(stream); };
-  const std::unique_ptr<std::FILE, decltype(close_file)> stream(std::fopen(file_->c_str(), "rb"));
-  return read_text(stream.get(), origin);
+std::string TextInput::read() const {
+  // Bad bytes are refused before any model is loaded.
+  return text_ ? to_utf8(to_utf16(*text_, "the text")) : decode(read_file());
+}
+
+Book TextInput::read_book(Markup markup) const {
+  return text_ ? Book{.chapters = {{.text = read()}}, .markup = markup} : quaver::read_book(read_file(), markup);
 }
 
 std::filesystem::path TextInput::file() const {

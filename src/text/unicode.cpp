@@ -15,19 +15,19 @@
 namespace quaver {
 namespace {
 
-const char* declared_encoding(std::string_view bytes) {
+const char* declared_encoding(std::string_view bytes, const char* otherwise) {
   // ICU knows more signatures, but those are also plain text: UTF-7's is "+/v8".
-  constexpr std::array<std::string_view, 4> accepted = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+  constexpr std::array<std::string_view, 5> accepted = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
   const std::string head(bytes.substr(0, 4));
   UErrorCode status = U_ZERO_ERROR;
   const char* name = ucnv_detectUnicodeSignature(head.data(), static_cast<std::int32_t>(head.size()), nullptr, &status);
-  return name != nullptr && std::ranges::count(accepted, name) != 0 ? name : "UTF-8";
+  return name != nullptr && std::ranges::count(accepted, name) != 0 ? name : otherwise;
 }
 
 }  // namespace
 
-std::string decode_text_file(std::string_view bytes, std::string_view origin) {
-  const icu::UnicodeString decoded = to_utf16(bytes, origin, declared_encoding(bytes));
+std::string decode_text_file(std::string_view bytes, std::string_view origin, const char* encoding) {
+  const icu::UnicodeString decoded = to_utf16(bytes, origin, declared_encoding(bytes, encoding));
   if (decoded.indexOf(u'\0') >= 0) {
     fail(ErrorCode::InvalidArgument, origin,
          " contains NUL characters; expected UTF-8 text, or UTF-16 or UTF-32 with a byte order mark");

@@ -5,8 +5,9 @@
 
 namespace quaver {
 
-// A text file's bytes as UTF-8 with LF line ends. `origin` names the file in errors.
-std::string decode_text_file(std::string_view bytes, std::string_view origin);
+// A text file's bytes as UTF-8 with LF line ends. `origin` names the file in errors, and a byte order mark overrides
+// `encoding`.
+std::string decode_text_file(std::string_view bytes, std::string_view origin, const char* encoding = "UTF-8");
 
 // `text` without the white space, of any script, at either end.
 std::string_view trim_white_space(std::string_view text);
