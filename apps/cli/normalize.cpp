@@ -20,20 +20,19 @@ struct NormalizeOptions {
   bool json = false;
 };
 
-std::string preview(std::string text, const NormalizeOptions& options) {
-  PassageReader reader(std::move(text), options.text, options.language, 0);
+std::string preview(const Book& book, const NormalizeOptions& options) {
   Json sentences = Json::array();
   std::vector<std::string> spoken;
-  while (const std::optional<Passage> sentence = reader.next()) {
+  for (const Sentence& sentence : read_sentences(book, options.text, options.language)) {
     if (options.json) {
-      sentences.push_back({{"written", sentence->written},
-                           {"spoken", sentence->spoken},
-                           {"language", sentence->language},
-                           {"voice", sentence->voice},
-                           {"pause_seconds", sentence->pause_seconds},
-                           {"exact_pause", sentence->exact_pause}});
-    } else if (!sentence->spoken.empty()) {
-      spoken.push_back(sentence->spoken);
+      sentences.push_back({{"written", sentence.written},
+                           {"spoken", sentence.spoken},
+                           {"language", sentence.language},
+                           {"voice", sentence.voice},
+                           {"pause_seconds", sentence.pause_seconds},
+                           {"exact_pause", sentence.exact_pause}});
+    } else if (!sentence.spoken.empty()) {
+      spoken.push_back(sentence.spoken);
     }
   }
   return options.json ? json_line({{"sentences", sentences}}) : join(spoken, options.lines ? " " : "\n") + "\n";
@@ -54,9 +53,11 @@ void add_normalize(Command& root) {
     std::string shown;
     if (options->lines) {
       std::istringstream lines(options->input.read());
-      for (std::string line; std::getline(lines, line);) shown += preview(line, *options);
+      for (std::string line; std::getline(lines, line);) {
+        shown += preview(one_chapter(line, options->text.markup), *options);
+      }
     } else {
-      shown = preview(options->input.read(), *options);
+      shown = preview(options->input.read_book(options->text.markup), *options);
     }
     print(shown);
     return ExitStatus::Success;

@@ -75,7 +75,7 @@ ExitStatus say_at_once(const SayOptions& options, const std::string& text, Reque
 ExitStatus say(const SayOptions& options) {
   Request request = options.request.request();
   const Book book =
-      request.raw ? Book{.chapters = {{.text = options.text.read()}}} : options.text.read_book(request.text.markup);
+      request.raw ? one_chapter(options.text.read(), Markup::None) : options.text.read_book(request.text.markup);
   request.text.markup = book.markup;
   if (trim_white_space(book.text()).empty()) fail(ErrorCode::InvalidArgument, "the text is empty");
   describe_device(options.synthesizer.device, options.synthesizer.threads);

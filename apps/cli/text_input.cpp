@@ -70,7 +70,7 @@ std::string TextInput::read() const {
 }
 
 Book TextInput::read_book(Markup markup) const {
-  return text_ ? Book{.chapters = {{.text = read()}}, .markup = markup} : quaver::read_book(read_file(), markup);
+  return text_ ? one_chapter(read(), markup) : quaver::read_book(read_file(), markup);
 }
 
 std::filesystem::path TextInput::file() const {

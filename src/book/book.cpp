@@ -38,7 +38,7 @@ bool has_ssml(std::string_view text) {
 Book read_text(const TextFile& file, Markup markup) {
   std::string text = decode(file);
   const std::string name = lower_case(file.name);
-  if (name.empty()) return {.chapters = {{.text = std::move(text)}}, .markup = markup};
+  if (name.empty()) return one_chapter(std::move(text), markup);
   const bool named_markdown = name.ends_with(".md") || name.ends_with(".markdown");
   const bool is_markdown = markup == Markup::Markdown || (markup == Markup::Auto && named_markdown);
   Book book = is_markdown ? read_markdown(text) : read_plain_text(text);
@@ -99,6 +99,12 @@ std::string Book::text() const {
   std::string whole;
   for (const Chapter& chapter : chapters) whole += chapter.text;
   return whole;
+}
+
+Book one_chapter(std::string text, Markup markup) {
+  Book book{.markup = markup};
+  book.chapters.push_back({.text = std::move(text)});
+  return book;
 }
 
 bool is_archive(std::string_view bytes) { return bytes.starts_with("PK\3\4"); }

@@ -28,6 +28,8 @@ struct Book {
   [[nodiscard]] std::string text() const;
 };
 
+Book one_chapter(std::string text, Markup markup);
+
 struct TextFile {
   std::string bytes;
   std::string name;      // its extension tells Markdown from plain text; empty for a pipe, which is taken as it is

@@ -97,7 +97,8 @@ BookJob::BookJob(fs::path folder, std::optional<std::uint64_t> seed) : folder_(s
   if (is_new_ && std::ranges::any_of(fs::directory_iterator(folder_), is_foreign)) {
     fail(ErrorCode::InvalidArgument, folder_, " holds other files; a job needs a folder of its own");
   }
-  seed_ = seed.value_or(is_new_ ? std::random_device()() : read_seed(manifest));
+  const std::uint64_t own_seed = is_new_ ? std::random_device()() : read_seed(manifest);
+  seed_ = seed.value_or(own_seed);
   write_file(manifest, Json{{"quaver_job", format_version}, {"seed", seed_}}.dump() + '\n');
 }
 
