@@ -1,14 +1,22 @@
 #include "book/readers.h"
 #include "book/xml.h"
 #include "core/fail.h"
+#include "text/unicode.h"
 
 namespace quaver {
 namespace {
 
+// A link to a note may also be words of the sentence.
+bool is_marker(pugi::xml_node node) {
+  if (name_of(node) != "a" || attribute(node, "type") != "note") return is_note_marker(node);
+  const std::string text = text_of(node);
+  return count_characters(text) <= 3 || text.find_first_of("0123456789[{*") != std::string::npos;
+}
+
 // Returns the paragraphs within, if they belong to a title.
 std::string read_element(pugi::xml_node node, bool in_title, Prose& prose) {
   const std::string_view name = name_of(node);
-  if (prose.add_leaf(node) || (name == "a" && attribute(node, "type") == "note") || is_note_marker(node)) return {};
+  if (prose.add_leaf(node) || is_marker(node)) return {};
   const bool names_chapter = name == "title" && name_of(node.parent()) != "poem" && name_of(node.parent()) != "stanza";
   if (names_chapter || (name == "section" && name_of(node.parent()) == "body")) prose.start_chapter({});
 

@@ -28,7 +28,7 @@ std::string filter_markers(std::string_view line, NoteStyle style, Drop drop) {
     const std::string_view marker = line.front() == '[' ? leading_marker(line, style) : "";
     if (!marker.empty() && drop(marker)) {
       line.remove_prefix(marker.size());
-      if (kept.ends_with(' ') && !has_letter_or_digit(line.substr(0, 1))) kept.pop_back();
+      if (kept.ends_with(' ') && line.find_first_not_of(" .,;:!?)") != 0) kept.pop_back();
     } else {
       kept += line.front();
       line.remove_prefix(1);

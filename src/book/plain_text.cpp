@@ -99,8 +99,10 @@ std::size_t wrap_width(const std::vector<Line>& lines) {
 
 const char* separator(const Line& line, const Line& next, std::size_t width) {
   if (width == 0) return line.columns > widest_wrap && !next.text.empty() ? "\n\n" : "\n";
-  if (!line.text.empty() && next.indent > line.indent) return "\n\n";
-  if (!is_full(line, next, width)) return "\n";
+  const bool full = is_full(line, next, width);
+  // An indent opens a paragraph, unless it hangs under a sentence that goes on.
+  if (!line.text.empty() && next.indent > line.indent && (line.ends_sentence || !full)) return "\n\n";
+  if (!full) return "\n";
   return line.unspaced ? "" : " ";
 }
 
