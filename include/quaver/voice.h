@@ -68,6 +68,11 @@ struct VoiceSummary {
 SavedVoice read_voice_file(const std::filesystem::path& path);
 void write_voice_file(const std::filesystem::path& path, const SavedVoice& voice);
 
+struct ModelInfo;  // quaver/model.h
+
+// Who speaks `language`, a lower-case English name, when no voice is named. Empty if the model has no presets.
+std::string preset_for(const ModelInfo& model, std::string_view language);
+
 // QUAVER_VOICES_DIR, or else quaver/voices under XDG_DATA_HOME or ~/.local/share. Empty if there is no home.
 std::filesystem::path default_voices_dir();
 

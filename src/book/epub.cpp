@@ -92,8 +92,8 @@ bool is_unspoken(pugi::xml_node node) {
          has_word(attribute(node, "type"), {"noteref", "note", "footnote", "footnotes", "endnote", "endnotes",
                                             "rearnote", "rearnotes", "toc", "page-list", "landmarks"}) ||
          has_word(attribute(node, "role"), {"doc-noteref", "doc-footnote", "doc-endnote", "doc-endnotes", "doc-toc"}) ||
-         has_word(attribute(node, "class"),
-                  {"noteref", "fnanchor", "footnote", "footnotes", "endnote", "endnotes", "pagenum", "linenum", "lnum"}) ||
+         has_word(attribute(node, "class"), {"noteref", "fnanchor", "footnote", "footnotes", "endnote", "endnotes",
+                                             "pagenum", "linenum", "lnum"}) ||
          has_word(attribute(node, "type"), {"pagebreak"}) || attribute(node, "role") == "doc-pagebreak";
 }
 

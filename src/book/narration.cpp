@@ -97,7 +97,7 @@ Narration::Narration(const Book& book, Request request, SynthesizerOptions optio
   const bool unnamed = request.voice.empty() && !request.reference;
   needs_design_ = unnamed && info.type == "voice_design";
   // Left to each sentence, the voice would change with its language.
-  if (unnamed) request.voice = (main_language(sentences_), info.default_voice);
+  if (unnamed) request.voice = preset_for(info, main_language(sentences_));
 
   // Speed, rate and trimming are applied to the whole, so changing them makes nothing again.
   request.text = {.normalize = false, .markup = Markup::None, .keep_stress_marks = true};

@@ -131,12 +131,15 @@ Role Roster::cast(const Request& request) {
   return role;
 }
 
-const Speaker* speaker_for(const Role& role, std::string_view language) {
+std::string preset_for(const ModelInfo& model, std::string_view language) {
   for (const auto& [native_language, name] : native_presets) {
-    if (!role.by_default || native_language != language) continue;
-    if (const Speaker* native = find_preset(*role.model, name)) return native;
+    if (native_language == language && std::ranges::count(model.voices, name, &VoiceInfo::name) != 0) return name;
   }
-  return role.speaker;
+  return model.default_voice;
+}
+
+const Speaker* speaker_for(const Role& role, std::string_view language) {
+  return role.by_default ? find_preset(*role.model, preset_for(role.model->checkpoint.info, language)) : role.speaker;
 }
 
 ModelKind model_kind_for(const Request& request, const std::filesystem::path& voices_dir) {

@@ -81,6 +81,21 @@ def test_a_sentence_does_not_depend_on_its_place(narrate):
     assert segments("other").items() < segments().items()
 
 
+def test_a_designed_voice_outlasts_edits():
+    quaver("make-test-model", "design", "--size", "tiny-wide", "--type", "voice_design", "--ending", "echo")
+    sample = "This is the first one that is long enough to be it."
+
+    def made(text, instruct="Calm"):
+        arguments = ["--model", "design", "--streaming", "--threads", 1, "--instruct", instruct, "--job", "job"]
+        return json.loads(quaver("say", text, *arguments, "-o", "a.wav", "--json").stdout)["made"]
+
+    assert made(f"Start!\n\n{sample} End!") == 3
+    [voice] = Path("job").glob("*.voice")
+    assert json.loads(voice.read_text())["text"] == sample
+    assert made("Start!\n\nNew! End!") == 1
+    assert made("End!", "Loud") == 1
+
+
 def test_redo_changes_one_sentence(narrate, ending):
     assert "there is none" in refusal("say", "Hi.", *ending, "-o", "a.wav", "--redo", 1)
     narrate(BOOK, "--job", "job")
@@ -203,7 +218,9 @@ def test_mistakes_are_found_before_the_work(weightless_model, monkeypatch, argum
 
 
 def test_a_terminal_shows_the_time_left(ending):
-    assert re.search(r"of 6 sentences, about \d+ s left", on_terminal("say", BOOK, *ending, "-o", "a.wav", "--job", "j"))
+    assert re.search(
+        r"of 6 sentences, about \d+ s left", on_terminal("say", BOOK, *ending, "-o", "a.wav", "--job", "j")
+    )
 
 
 def write_lines(*lines):

@@ -87,7 +87,13 @@ def test_epub_follows_its_spine_and_skips_notes():
     second = '<p><a id="old" href="z.xhtml#back">[2]</a> An old note.</p><p>It is 10<sup>3</sup>.</p>'
     pages = {"z.xhtml": page(first), "b c.xhtml": page(second)}
     epub("a.epub", pages, {"z.xhtml": "One", "z.xhtml#two": "Two"})
-    assert [line.rstrip(".") for line in written("a.epub")] == ["One", "Café opens early", "Two", "See two", "It is 10³"]
+    assert [line.rstrip(".") for line in written("a.epub")] == [
+        "One",
+        "Café opens early",
+        "Two",
+        "See two",
+        "It is 10³",
+    ]
     assert [line.rstrip(".") for line in openings("a.epub")] == ["Two"]
 
 
@@ -107,7 +113,7 @@ def test_books_that_cannot_be_read():
     def problem(name):
         return refusal("normalize", "-f", name)
 
-    assert "a.xhtml in \"a.epub\" is not well-formed" in problem(epub("a.epub", {"a.xhtml": page("<p>Open")}))
+    assert 'a.xhtml in "a.epub" is not well-formed' in problem(epub("a.epub", {"a.xhtml": page("<p>Open")}))
     assert "200 deep" in problem(fb2("a.fb2", "<section>" * 200 + "</section>" * 200))
     assert "too long" in problem(epub("a.epub", {"a.xhtml": page(" " * 64_000_000)}))
     with zipfile.ZipFile(epub("a.epub", {"a.xhtml": "\x01"}), "a") as archive:
