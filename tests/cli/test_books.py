@@ -55,6 +55,10 @@ def cues(name):
     return [(int(number), seconds(start), seconds(end), text) for number, start, end, text in found]
 
 
+def files():
+    return sorted(path.name for path in Path().iterdir())
+
+
 def segments(folder="job"):
     return {path.name: path.read_bytes() for path in Path(folder).glob("*.segment")}
 
@@ -111,7 +115,7 @@ def test_a_long_book_resumes_after_a_kill(narrate, ending, jobs):
         while not list(jobs.glob("*/*.segment")) and process.poll() is None:
             time.sleep(0.005)
         process.kill()
-    assert os.listdir() == ["book.txt"]
+    assert files() == ["book.txt"]
     kept = len(list(jobs.glob("*/*.segment")))
     report = narrate(LONG_BOOK)
     assert 0 < report["made"] == 41 - kept < 41
@@ -195,7 +199,7 @@ def test_m4b_has_the_chapters(ending):
     assert [chapter["tags"]["title"] for chapter in probe["chapters"]] == titles
     assert float(probe["chapters"][1]["start_time"]) == pytest.approx(cues("a.srt")[1][1], abs=0.002)
     assert (probe["format"]["tags"]["title"], probe["format"]["tags"]["artist"]) == ("The Sea", "A Keeper")
-    assert sorted(os.listdir()) == ["a.epub", "a.m4b", "a.srt"]
+    assert files() == ["a.epub", "a.m4b", "a.srt"]
 
 
 @pytest.mark.parametrize(
@@ -214,7 +218,7 @@ def test_mistakes_are_found_before_the_work(weightless_model, monkeypatch, argum
     monkeypatch.setenv("PATH", "/absent")
     Path("book.txt").write_text(BOOK)
     assert words in refusal("say", "-f", "book.txt", "--model", weightless_model, *arguments.split(), status=status)
-    assert os.listdir() == ["book.txt"]
+    assert files() == ["book.txt"]
 
 
 def test_a_terminal_shows_the_time_left(ending):
@@ -245,7 +249,7 @@ def test_one_line_that_fails_loses_no_other(ending):
     result = quaver("batch", "lines.jsonl", *ending, status=1, preexec_fn=limit_file_size)
     reasons = {line["line"]: line["stop_reason"] for line in map(json.loads, result.stdout.splitlines())}
     assert reasons == {1: "failed", 2: "finished"}
-    assert sorted(os.listdir()) == ["0002.wav", "lines.jsonl"]
+    assert files() == ["0002.wav", "lines.jsonl"]
 
 
 @pytest.mark.parametrize(
@@ -266,4 +270,4 @@ def test_batch_checks_every_line_first(weightless_model, line, words):
     message = refusal("batch", "lines.jsonl", "--model", weightless_model)
     assert "line 2 of" in message
     assert words in message
-    assert os.listdir() == ["lines.jsonl"]
+    assert files() == ["lines.jsonl"]

@@ -99,7 +99,8 @@ def test_epub_follows_its_spine_and_skips_notes():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "windows-1251", "utf-16"])
 def test_fb2_plain_and_zipped(encoding):
-    body = """<body><section><title><p>Начало.</p></title><p>Жил<a l:href="#n" type="note">1</a> <emphasis>кот</emphasis>.
+    body = """<body><section><title><p>Начало.</p></title><p>Жил<a l:href="#n" type="note">1</a>
+        <emphasis>кот</emphasis>.
         </p></section><section><title><p>Конец.</p></title><p>Всё.</p></section></body>
         <body name="notes"><section id="n"><p>Сноска.</p></section></body><binary id="c">AAAA</binary>"""
     fb2("a.fb2", body, encoding)
