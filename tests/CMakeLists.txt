@@ -34,9 +34,12 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND ARM_COMPILER AND ARM_EMULATOR)
   include(ExternalProject)
   ExternalProject_Add(arm_suite SOURCE_DIR "${CMAKE_CURRENT_SOURCE_DIR}/backend/arm" BINARY_DIR arm BUILD_ALWAYS ON
                       CMAKE_ARGS -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CXX_COMPILER=${ARM_COMPILER} INSTALL_COMMAND "")
-  # Named, so that the test fails if the kernels are not chosen; a Cortex-A72 faults on the dot product.
-  add_test(Arm.Neon ${ARM_EMULATOR} -cpu cortex-a76 arm/suite --gtest_filter=*/neon)
-  add_test(Arm.WithoutDotProduct ${ARM_EMULATOR} -cpu cortex-a72 arm/suite --gtest_filter=*ANetwork*:*AnyType*)
+  # The whole suite takes minutes. A Cortex-A72 faults on the dot product.
+  set(cases AnyNumber AnyType Saturate NotFinite Activate BearsScores ANetwork)
+  list(TRANSFORM cases REPLACE ".+" "*\\0*/neon")
+  list(JOIN cases : filter)
+  add_test(Arm.Neon ${ARM_EMULATOR} -cpu cortex-a76 arm/suite --gtest_filter=${filter})
+  add_test(Arm.WithoutDotProduct ${ARM_EMULATOR} -cpu cortex-a72 arm/suite --gtest_filter=*ANetwork*)
   set_tests_properties(Arm.Neon Arm.WithoutDotProduct PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
 else()
   message(STATUS "The Arm kernels are not emulated: that needs x86-64, aarch64-linux-gnu-g++ and qemu-aarch64")

@@ -164,16 +164,16 @@ bool DiskCache::make_room(std::uint64_t size) const {
   }
   std::ranges::sort(files, std::greater());
 
+  const auto now = fs::file_time_type::clock::now();
   std::uint64_t kept = size;
   for (const auto& [used, path] : files) {
-    const auto older_than = [&used = used](auto age) { return used < fs::file_time_type::clock::now() - age; };
     if (path.extension() == extension) {
       const Stored stored(path);
-      if (!fs::exists(stored.source, gone) || older_than(unused_entry_age) ||
+      if (!fs::exists(stored.source, gone) || used < now - unused_entry_age ||
           (kept += stored.trailer.size) > most_bytes_) {
         fs::remove(path, gone);
       }
-    } else if (OutputFile::is_draft(path) && older_than(abandoned_draft_age)) {
+    } else if (OutputFile::is_draft(path) && used < now - abandoned_draft_age) {
       fs::remove(path, gone);
     }
   }
