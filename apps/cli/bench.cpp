@@ -49,7 +49,6 @@ Timing time_once(const Synthesizer& synthesizer, const BenchOptions& options) {
   const auto speak = [&](std::uint64_t seed) {
     Request request = options.request;
     request.seed = seed;
-    request.max_frames = options.frames;
     Stream stream = synthesizer.speak(options.text, request);
     stream.read();
     const double first_audio = seconds_since(start);
@@ -85,6 +84,7 @@ nlohmann::ordered_json stage_reports(const Profile& profile, const DeviceLimits&
 nlohmann::ordered_json measure(BenchOptions options) {
   describe_device(options.synthesizer.device, options.synthesizer.threads);  // refuses before any weights are written
   Request& request = options.request;
+  request.max_frames = options.frames;
   if (!options.recording.empty()) {
     request.reference = std::make_shared<Reference>(Reference{read_recording(options.recording), options.transcript});
   } else if (!options.transcript.empty()) {
@@ -113,7 +113,7 @@ nlohmann::ordered_json measure(BenchOptions options) {
 
   // The first request of a process also pays for touching its memory.
   BenchOptions warm_up = options;
-  warm_up.frames = 2;
+  warm_up.request.max_frames = 2;
   time_once(synthesizer, warm_up);
 
   Timing best;
