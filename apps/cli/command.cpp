@@ -65,7 +65,13 @@ void Command::alias(const std::string& name) { app_->alias(name); }
 void Command::section(const std::string& title) { app_->option_defaults()->group(title); }
 
 void Command::action(std::function<ExitStatus()> body) {
-  app_->callback([status = status_, body = std::move(body)] { *status = body(); });
+  app_->callback([app = app_, status = status_, body = std::move(body)] {
+    const CLI::App* parent = app->get_parent();
+    for (const CLI::Option* option : parent->get_options()) {
+      if (option->count() > 0) fail(ErrorCode::InvalidArgument, option->get_name(), " belongs after ", app->get_name());
+    }
+    if (app->get_subcommands().empty()) *status = body();
+  });
 }
 
 std::vector<Option> Command::options() const {

@@ -67,6 +67,7 @@ class Command {
   void alias(const std::string& name);
   // Heads the options that follow, in the help.
   void section(const std::string& title);
+  // It does not run if one of the command's own subcommands was named.
   void action(std::function<ExitStatus()> body);
   // All but --help.
   [[nodiscard]] std::vector<Option> options() const;

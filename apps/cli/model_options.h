@@ -3,7 +3,7 @@
 #include <string>
 
 #include "command.h"
-#include "quaver/options.h"
+#include "quaver/model.h"
 #include "quaver/profile.h"
 
 namespace quaver::cli {
@@ -23,6 +23,8 @@ void add_encoder_options(Command& command, SynthesizerOptions& options);
 
 // The options' model, named even if it is the device's default.
 ModelSource chosen_model(const SynthesizerOptions& options);
+// The name of a language that the model speaks, given by name or code; empty for none or auto. Throws for any other.
+std::string checked_language(const ModelInfo& model, const std::string& language);
 // Says on standard error how much of a GPU's memory was taken; nothing on a CPU.
 void note_reservation(const DeviceInfo& device);
 

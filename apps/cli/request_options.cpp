@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model_options.h"
+#include "text/unicode.h"
 #include "text_options.h"
 
 namespace quaver::cli {
@@ -25,10 +26,21 @@ void settle_sampling(SamplingOptions& sampling, bool greedy, const char* prefix,
 
 }  // namespace
 
+Reference read_reference(const std::filesystem::path& recording, std::string_view transcript) {
+  Reference reference{read_recording(recording), std::string(trim_white_space(transcript))};
+  check_reference(reference);
+  return reference;
+}
+
 void RequestOptions::add_options(Command& command) {
-  add_speech_options(command);
+  add_speaker_options(command);
   add_text_options(command, request_.text);
-  add_sampling_options(command);
+  add_generation_options(command);
+  command.section("Speech");
+  command.number("--speed", request_.speed, 0.25F, "0.25 to 4; the pitch is kept (default: 1)");
+  const auto keep_silence = [this](bool on) { request_.trim_silence = !on; };
+  command.flag("--keep-silence", keep_silence, "Do not trim the silence before the first sound");
+  command.flag("--raw", request_.raw, "Give exactly what the model makes of exactly this text");
 }
 
 Request RequestOptions::request() const {
@@ -36,24 +48,34 @@ Request RequestOptions::request() const {
   if (request.language == "mixed") request.language = "auto";  // RustTTS's word
   settle_sampling(request.talker, greedy_, "", "do-sample");
   settle_sampling(request.predictor, greedy_, "subtalker-", "dosample");
+  if (transcript_ && !recording_) fail(ErrorCode::InvalidArgument, "--ref-text needs --ref-audio");
+  if (recording_)
+    request.reference = std::make_shared<Reference>(read_reference(*recording_, transcript_.value_or("")));
   return request;
 }
 
-void RequestOptions::add_speech_options(Command& command) {
-  command.section("Speech");
-  command.text("--voice,--speaker,-s", "NAME", request_.voice, "See quaver voices (default: ryan)");
+void RequestOptions::add_speaker_options(Command& command) {
+  command.section("Voice");
+  const Option voice = command.text("--voice,--speaker,-s", "NAME", request_.voice,
+                                    "A preset or a saved voice (default: a preset that suits the language)");
+  command.text("--ref-audio", "FILE", recording_, "A recording to clone, of 1 to 60 s").excludes(voice);
+  const Option transcript =
+      command.text("--ref-text", "TEXT", transcript_, "What it says; without that, only its speaker vector is used");
+  command.flag("--x-vector-only", request_.speaker_vector_only, "Use only a saved voice's speaker vector")
+      .excludes(transcript);
   command.text("--language,--lang", "NAME", request_.language, "A name or an ISO code (default: auto)");
-  command.text("--instruct", "TEXT", request_.instruct, "How to speak; with VoiceDesign, who speaks");
+  command.text("--instruct", "TEXT", request_.instruct, "How to speak; with no voice named, who speaks");
+}
+
+void RequestOptions::add_generation_options(Command& command) {
+  command.section("Speech");
   const Option layout =
       command.choice("--layout", request_.layout, layouts, "How the text enters the prompt (default: whole)");
   const auto take_streaming = [this](bool on) { request_.layout = on ? Layout::Streaming : Layout::Whole; };
   command.flag("--streaming", take_streaming, "The same as --layout streaming").excludes(layout);
-  command.number("--speed", request_.speed, 0.25F, "0.25 to 4; the pitch is kept (default: 1)");
-  const auto keep_silence = [this](bool on) { request_.trim_silence = !on; };
-  command.flag("--keep-silence", keep_silence, "Do not trim the silence before the first sound");
-  command.flag("--raw", request_.raw, "Give exactly what the model makes of exactly this text");
   command.number("--max-frames", request_.max_frames, 1, "Stop after this many frames of 80 ms");
   command.flag("--ignore-eos", request_.ignore_eos, "Make exactly --max-frames frames");
+  add_sampling_options(command);
 }
 
 void RequestOptions::add_sampling_options(Command& command) {

@@ -15,7 +15,7 @@ using server::LogLevel;
 
 struct ServeOptions {
   server::Settings settings;
-  SynthesizerOptions synthesizer{.model = reported_source(), .calibrate = true};
+  SynthesizerOptions synthesizer{.model = reported_source(), .calibrate = true, .downloads_on_demand = false};
   std::string config;
 };
 
@@ -49,6 +49,9 @@ void add_access_options(Command& command, server::Settings& settings) {
   command.flag("--no-api-key", settings.no_api_key, "Let other machines in without a key");
   add_list(command, "--allow-host", "NAME", settings.allowed_hosts, "A Host that needs no key");
   add_list(command, "--allow-origin", "ORIGIN", settings.allowed_origins, "A site whose pages may use the server");
+  add_list(command, "--allow-media-host", "HOST[:PORT]", settings.media_hosts, "Where ref_audio may be fetched from");
+  add_list(command, "--allow-media-dir", "DIR", settings.media_dirs, "Where ref_audio may be read from");
+  command.flag("--read-only-voices", settings.read_only_voices, "Refuse to save or delete voices");
 }
 
 void add_speech_options(Command& command, ServeOptions& options) {
@@ -57,12 +60,13 @@ void add_speech_options(Command& command, ServeOptions& options) {
   add_list(command, "--model,-m", "NAME", settings.model_sources, "A folder, a hub id or a short name");
   add_list(command, "--model-id", "ID", settings.model_ids, "What clients call each model, in order");
   add_aliases(command, "--model-alias", "NAME=ID", settings.model_aliases, "As in tts-1-hd=1.7b");
+  command.text("--voices-dir", "DIR", settings.voices_dir, "The saved voices (default: ~/.local/share/quaver/voices)");
   add_device_options(command, options.synthesizer);
 
   command.section("Speech, where a request does not say");
-  command.text("--voice", "NAME", settings.voice, "See quaver voices (default: ryan)");
+  command.text("--voice", "NAME", settings.voice, "A preset or a saved voice");
   add_aliases(command, "--voice-alias", "NAME=VOICE", settings.voice_aliases, "As in alloy=serena");
-  command.text("--language", "NAME", settings.language, "A name or an ISO code (default: auto)");
+  command.text("--language", "NAME", options.synthesizer.default_language, "A name or an ISO code (default: auto)");
   command.text("--instruct", "TEXT", settings.instruct, "For the models that take an instruction");
   command.number("--fixed-frames", settings.fixed_frames, 1, "Make exactly this many frames, for benchmarks");
 }
@@ -78,6 +82,8 @@ void add_limit_options(Command& command, ServeOptions& options) {
   add("--max-waiting", limits.waiting_streams, 1, "Streams in the queue");
   add("--max-connections", limits.connections, 1, "Open connections");
   add("--max-characters", limits.input_characters, 1, "Of a request's text");
+  add("--max-uploads", limits.uploads, 1, "Recordings that are taken in at once");
+  add("--max-voices", limits.voices, 1, "Saved voices, past which an upload is refused");
   add("--max-wait", limits.wait_seconds, 0.0, "Seconds that a streamed request waits for its turn");
   add("--max-buffered-wait", limits.buffered_wait_seconds, 0.0, "The same for one that is not streamed");
   add("--input-timeout", limits.input_seconds, 0.1, "Seconds for a request to arrive, and between live messages");
@@ -89,6 +95,7 @@ void add_limit_options(Command& command, ServeOptions& options) {
 SynthesizerOptions synthesizer_options(const ServeOptions& options) {
   SynthesizerOptions chosen = options.synthesizer;
   const std::vector<std::string>& names = options.settings.model_sources;
+  chosen.voices_dir = options.settings.voices_dir;
   if (!names.empty()) chosen.model.name = names.front();
   for (std::size_t i = 1; i < names.size(); ++i) {
     chosen.more_models.push_back(chosen.model);
@@ -101,7 +108,7 @@ ExitStatus serve(const ServeOptions& options) {
   server::Server server(options.settings);
   SynthesizerOptions chosen = synthesizer_options(options);
   chosen.on_warning = [&server](const std::string& message) { server.warn(message); };
-  if (!options.settings.language.empty()) check_request(chosen_model(chosen), {.language = options.settings.language});
+  if (!chosen.default_language.empty()) checked_language(describe_model(chosen_model(chosen)), chosen.default_language);
   show_progress("Loading the model");
   const Synthesizer synthesizer(chosen);
   clear_progress();

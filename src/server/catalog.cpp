@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.h"
+#include "hub/names.h"
 #include "server/api_error.h"
 #include "text/unicode.h"
 
@@ -43,24 +44,14 @@ std::string voice_key(std::string_view name) {
   return key;
 }
 
-// Empty if the model has no such voice.
-std::string own_voice(const ModelInfo& model, const std::string& key) {
-  const auto found = std::ranges::find(model.voices, key, [](const VoiceInfo& voice) { return voice_key(voice.name); });
-  return found == model.voices.end() ? "" : found->name;
-}
-
-std::string served_voice_key(const std::vector<ModelInfo>& models, const std::string& name) {
-  std::string key = voice_key(name);
-  if (std::ranges::all_of(models, [&](const ModelInfo& model) { return own_voice(model, key).empty(); })) {
-    fail(ErrorCode::InvalidArgument, "no served model has the voice \"", name, "\"; see quaver voices");
-  }
-  return key;
+const char* type_of(ModelKind kind) {
+  return kind == ModelKind::Base ? "base" : kind == ModelKind::VoiceDesign ? "voice_design" : "custom_voice";
 }
 
 }  // namespace
 
-Catalog::Catalog(const Settings& settings, const std::vector<ModelInfo>& models)
-    : models_(models), ids_(settings.model_ids), voice_aliases_(openai_voices) {
+Catalog::Catalog(const Settings& settings, const std::vector<ModelInfo>& models, Device device, const VoiceStore& saved)
+    : models_(models), saved_(saved), ids_(settings.model_ids), voice_aliases_(openai_voices) {
   if (ids_.size() > models.size()) fail(ErrorCode::InvalidArgument, "there are more model ids than models");
   for (int index = 0; index < std::ssize(models); ++index) {
     if (index == std::ssize(ids_)) ids_.push_back(default_id(models[index]));
@@ -81,49 +72,104 @@ Catalog::Catalog(const Settings& settings, const std::vector<ModelInfo>& models)
     }
     model_names_[lower_case(alias)] = found->second;
   }
+  for (const ModelKind kind : {ModelKind::VoiceDesign, ModelKind::Base}) {
+    if (settings.model_sources.empty()) ids_on_demand_[kind] = hub_id(default_model(device, kind));
+  }
 
   for (const auto& [alias, voice] : settings.voice_aliases) {
-    voice_aliases_[voice_key(alias)] = served_voice_key(models, voice);
+    voice_aliases_[voice_key(alias)] = checked_voice(voice);
   }
-  if (!settings.voice.empty()) default_voice_ = served_voice_key(models, settings.voice);
+  if (!settings.voice.empty()) default_voice_ = checked_voice(settings.voice);
   if (!settings.instruct.empty() && std::ranges::none_of(models, &ModelInfo::takes_instruct)) {
     fail(ErrorCode::InvalidArgument, "no served model takes an instruction");
   }
 }
 
-ModelChoice Catalog::find_model(std::string_view name, std::string_view type) const {
+NamedModel Catalog::find_model(std::string_view name) const {
   const std::string key = lower_case(trim_white_space(name));
   const std::string openai = openai_model(key);
-  const auto fits = [&](const ModelInfo& model) { return type.empty() || model.type == type; };
-
-  auto chosen = models_.end();
   // The last lets a hub id find a copy of that model in a folder of its name.
   for (const std::string& spelling : {key, openai, without_owner(key)}) {
     const auto found = model_names_.find(spelling);
-    if (!spelling.empty() && found != model_names_.end() && chosen == models_.end())
-      chosen = models_.begin() + found->second;
+    if (!spelling.empty() && found != model_names_.end())
+      return {.index = found->second, .openai_name = !openai.empty()};
   }
-  if (chosen == models_.end()) {
-    if (!key.empty() && openai.empty()) {
-      throw ApiError(Status::NotFound, "model_not_found",
-                     concat("unknown model \"", name, "\"; expected one of ", join(ids_)), "model");
-    }
-    chosen = std::ranges::find_if(models_, fits);
-    if (chosen == models_.end()) throw bad_request(concat("no ", type, " model is served"), "task_type");
+  if (key.empty() || !openai.empty()) return {.openai_name = !openai.empty()};
+  for (const auto& [kind, id] : ids_on_demand_) {
+    if (without_owner(lower_case(id)) == without_owner(key)) return {.kind = kind};
   }
-  if (!fits(*chosen)) throw bad_request(concat("the model is of type ", chosen->type, ", not ", type), "task_type");
-  return {static_cast<int>(chosen - models_.begin()), !openai.empty()};
+  throw ApiError(Status::NotFound, "model_not_found",
+                 concat("unknown model \"", name, "\"; expected one of ", join(ids_)), "model");
 }
 
-std::string Catalog::find_voice(int model, std::string_view name) const {
+std::string Catalog::find_voice(std::optional<int> model, std::string_view name) const {
+  if (std::string voice = preset(model, name); !voice.empty()) return voice;
   const std::string key = voice_key(name);
   const auto alias = voice_aliases_.find(key);
-  const bool aliased = alias != voice_aliases_.end();
-  for (const std::string& candidate : {key, aliased ? alias->second : key}) {
-    if (std::string voice = own_voice(models_[model], candidate); !voice.empty()) return voice;
-  }
+  if (alias == voice_aliases_.end() && !key.empty() && key != "default") return std::string(name);
+
+  const auto if_usable = [&](const std::string& voice) {
+    const bool clones = !model || models_[*model].type == "base";
+    return clones && saved_in_settings_.contains(voice) ? voice : preset(model, voice);
+  };
   // OpenAI's clients must send a voice, even to a fine-tune that lacks the one it stands for.
-  return aliased || key.empty() || key == "default" ? own_voice(models_[model], default_voice_) : std::string(name);
+  const std::string aliased = alias == voice_aliases_.end() ? "" : if_usable(alias->second);
+  return aliased.empty() ? if_usable(default_voice_) : aliased;
+}
+
+ModelChoice Catalog::choose_model(const Request& request, std::optional<ModelKind> task) const {
+  const ModelKind kind = task.value_or(kind_for(request));
+  const std::string type = type_of(kind);
+  const auto served = [&](int index) { return ModelChoice{index, ids_[index], models_[index].takes_instruct}; };
+  if (request.model) {
+    const std::string& own = models_[*request.model].type;
+    if (task && own != type) throw bad_request(concat("the model is of type ", own, ", not ", type), "task_type");
+    return served(*request.model);
+  }
+  const bool names_preset = !preset({}, request.voice).empty();
+  for (int index = 0; index < std::ssize(models_); ++index) {
+    if (models_[index].type == type && (!names_preset || !preset(index, request.voice).empty())) return served(index);
+  }
+  const auto on_demand = ids_on_demand_.find(kind);
+  if (on_demand == ids_on_demand_.end()) {
+    if (task) throw bad_request(concat("no ", type, " model is served that has this voice"), "task_type");
+    return served(0);
+  }
+  if (kind != kind_for(request)) {
+    throw bad_request(kind == ModelKind::Base ? "a Base model needs ref_audio, speaker_embedding or a saved voice"
+                                              : "a VoiceDesign model needs instructions, and no other voice",
+                      "task_type");
+  }
+  return {.id = on_demand->second, .takes_instruct = kind == ModelKind::VoiceDesign};
+}
+
+bool Catalog::is_built_in(std::string_view name) const {
+  return !preset({}, name).empty() || voice_aliases_.contains(voice_key(name));
+}
+
+std::string Catalog::preset(std::optional<int> model, std::string_view name) const {
+  const std::string key = voice_key(name);
+  for (int index = 0; index < std::ssize(models_); ++index) {
+    if (model.value_or(index) != index) continue;
+    for (const VoiceInfo& voice : models_[index].voices) {
+      if (voice_key(voice.name) == key) return voice.name;
+    }
+  }
+  return {};
+}
+
+std::string Catalog::checked_voice(const std::string& name) {
+  if (std::string voice = preset({}, name); !voice.empty()) return voice;
+  if (!saved_.contains(name)) {
+    fail(ErrorCode::InvalidArgument, "no served model has the voice \"", name, "\"; see quaver voices");
+  }
+  return *saved_in_settings_.insert(name).first;
+}
+
+ModelKind Catalog::kind_for(const Request& request) const {
+  if (request.reference) return ModelKind::Base;
+  if (request.voice.empty()) return request.instruct.empty() ? ModelKind::CustomVoice : ModelKind::VoiceDesign;
+  return preset({}, request.voice).empty() && saved_.contains(request.voice) ? ModelKind::Base : ModelKind::CustomVoice;
 }
 
 }  // namespace quaver::server

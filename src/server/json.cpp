@@ -10,9 +10,12 @@
 namespace quaver::server {
 namespace {
 
-// The parser has no such limit, and its callback mode takes quadratic time over an array of objects.
-void check_depth(std::string_view text, int max_depth) {
+constexpr int most_values = 1 << 19;  // parsed, a value takes many times the memory of its text
+
+// The parser has no such limits, and its callback mode takes quadratic time over an array of objects.
+void check_size(std::string_view text, int max_depth) {
   int depth = 0;
+  int values = 0;
   bool quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char byte = text[i];
@@ -20,6 +23,8 @@ void check_depth(std::string_view text, int max_depth) {
       quoted = !quoted;
     } else if (quoted) {
       if (byte == '\\') ++i;
+    } else if (byte == ',') {
+      if (++values > most_values) throw bad_request(concat("the JSON has more than ", most_values, " values"));
     } else if (byte == ']' || byte == '}') {
       --depth;
     } else if ((byte == '[' || byte == '{') && ++depth > max_depth) {
@@ -38,7 +43,7 @@ const char* error_type(Status status) {
 }  // namespace
 
 Json parse_object(std::string_view text, int max_depth) {
-  check_depth(text, max_depth);
+  check_size(text, max_depth);
   Json value;
   try {
     value = Json::parse(text);
@@ -67,6 +72,14 @@ bool Field::boolean() const {
 float Field::number() const {
   if (!value_->is_number() || std::abs(value_->get<double>()) > std::numeric_limits<float>::max()) expected("a number");
   return value_->get<float>();
+}
+
+std::vector<float> Field::numbers() const {
+  const auto is_number = [](const Json& item) { return item.is_number(); };
+  if (!value_->is_array() || value_->empty() || !std::all_of(value_->begin(), value_->end(), is_number)) {
+    expected("a list of numbers");
+  }
+  return value_->get<std::vector<float>>();
 }
 
 int Field::integer(int least, int most) const {

@@ -5,6 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "server/api_error.h"
 
@@ -12,6 +13,9 @@ namespace quaver::server {
 
 // Not ordered_json, which takes quadratic time over an object's keys.
 using Json = nlohmann::json;
+
+// A longer text takes too long to parse on a thread that serves connections.
+inline constexpr std::size_t quickly_parsed_bytes = 256 << 10;
 
 // Throws unless `text` is one JSON object, nested no deeper than `max_depth`.
 Json parse_object(std::string_view text, int max_depth);
@@ -29,6 +33,7 @@ class Field {
 
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] float number() const;
+  [[nodiscard]] std::vector<float> numbers() const;  // at least one
   [[nodiscard]] int integer(int least, int most) const;
   [[nodiscard]] std::uint64_t unsigned_integer() const;
   [[nodiscard]] const std::string& text() const;

@@ -13,6 +13,7 @@
 #include "server/connection.h"
 #include "server/http/access.h"
 #include "server/http/connection.h"
+#include "server/recordings.h"
 
 namespace quaver::server {
 namespace {
@@ -60,6 +61,7 @@ class Server::Impl {
     if (settings_.fixed_frames > settings_.limits.frames) {
       fail(ErrorCode::InvalidArgument, "expected ", settings_.limits.frames, " fixed frames at most");
     }
+    check_media_settings(settings_);
     settings_.limits.connections = std::min(settings_.limits.connections, possible_connections());
     SystemError error;
     acceptor_.open(endpoint_.protocol(), error);

@@ -13,6 +13,9 @@ enum class LogLevel { Debug, Info, Warning, Error };
 struct Limits {
   std::size_t header_bytes = 16 << 10;
   std::size_t body_bytes = 1 << 20;
+  std::size_t upload_bytes = 16 << 20;  // of a body or a message that may carry a recording
+  int uploads = 16;                     // that are arriving, and as many again that are being read
+  std::size_t voices = 1000;
   int json_depth = 16;
   std::size_t input_characters = 16'384;  // of a complete text
   std::size_t instruction_characters = 4096;
@@ -42,6 +45,12 @@ struct Settings {
   bool no_api_key = false;  // other machines may connect without a key
   std::vector<std::string> allowed_hosts;
   std::vector<std::string> allowed_origins;
+  // Where a request's recording may come from, other than the request itself.
+  std::vector<std::string> media_hosts;
+  std::vector<std::string> media_dirs;
+
+  std::string voices_dir;  // the synthesizer's
+  bool read_only_voices = false;
 
   // Both follow the order of Synthesizer::models, and may stop short. A model's id is by default its hub id, or its
   // folder's name. It also answers to its source, the name that it was loaded by.
@@ -52,7 +61,6 @@ struct Settings {
 
   // For requests that do not say.
   std::string voice;
-  std::string language;
   std::string instruct;
   std::optional<int> fixed_frames;  // exactly this many, whatever the text
 

@@ -32,7 +32,7 @@ Speech::~Speech() {
   stream_.cancel();
   const char* outcome = failure_ ? failure_->code : complete_ ? "finished" : "cancelled";
   const Usage used = usage();
-  service_.metrics.count_speech(model_id(), outcome, characters_, audio_seconds(), used.underruns);
+  service_.metrics.count_speech(request_.model_id, outcome, characters_, audio_seconds(), used.underruns);
 
   const bool our_fault = failure_ && failure_->status >= Status::InternalError;
   const bool notable = failure_ || request_.ignored.contains("instructions");
@@ -44,7 +44,7 @@ Speech::~Speech() {
                      "speech",
                      {{"request_id", id_},
                       {"outcome", outcome},
-                      {"model", model_id()},
+                      {"model", request_.model_id},
                       {"voice", request_.options.voice},
                       {"format", request_.format->name},
                       {"characters", characters_},
@@ -70,7 +70,7 @@ std::optional<EncodedAudio> Speech::read() {
       std::optional<EncodedAudio> audio = encode_next();
       if (audio && !audio->bytes.empty() && !first_audio_seconds_) {
         first_audio_seconds_ = seconds_since(started_);
-        service_.metrics.count_first_audio(model_id(), request_.options.live, *first_audio_seconds_);
+        service_.metrics.count_first_audio(request_.model_id, request_.options.live, *first_audio_seconds_);
       }
       return audio;
     } catch (const std::exception&) {
@@ -123,7 +123,5 @@ ApiError Speech::cut_short() const {
   // A client may try again after a 500, and another seed will most likely end.
   return {Status::InternalError, "frame_limit", "the speech did not end within its frame limit, and was cut short"};
 }
-
-const std::string& Speech::model_id() const { return service_.catalog.model_ids()[request_.options.model.value_or(0)]; }
 
 }  // namespace quaver::server

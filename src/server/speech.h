@@ -44,7 +44,6 @@ class Speech {
  private:
   std::optional<EncodedAudio> encode_next();
   [[nodiscard]] ApiError cut_short() const;
-  [[nodiscard]] const std::string& model_id() const;
 
   Service& service_;
   SpeechRequest request_;

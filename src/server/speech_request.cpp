@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/fail.h"
+#include "server/recordings.h"
 #include "text/unicode.h"
 
 namespace quaver::server {
@@ -19,8 +20,11 @@ constexpr std::size_t name_characters = 256;
 struct Draft : SpeechRequest {
   const Limits* limits = nullptr;
   std::string model;
-  std::string model_type;
+  std::optional<ModelKind> task;
   std::string voice;
+  std::optional<Field> recording;
+  std::string transcript;
+  std::vector<float> speaker_vector;
   std::optional<std::string> instructions;
   bool stream = true;
   std::optional<Framing> stream_format;
@@ -60,8 +64,33 @@ void take_voice(Draft& draft, const Field& field) {
 }
 
 void take_task(Draft& draft, const Field& field) {
-  constexpr std::array types = {"custom_voice", "voice_design", "base"};
-  draft.model_type = types[field.one_of({"CustomVoice", "VoiceDesign", "Base"})];
+  constexpr std::array kinds = {ModelKind::CustomVoice, ModelKind::VoiceDesign, ModelKind::Base};
+  draft.task = kinds[field.one_of({"CustomVoice", "VoiceDesign", "Base"})];
+}
+
+// Some clients send an empty string or list for a field that they do not use.
+bool is_used(const Field& field) { return !field.json().empty() && field.json() != ""; }
+
+bool has_recording(const Json& fields) { return is_used({fields, "ref_audio"}) || is_used({fields, "references"}); }
+
+void take_recording(Draft& draft, const Field& field) {
+  if (is_used(field)) draft.recording = field;
+}
+
+void take_transcript(Draft& draft, const Field& field) {
+  draft.transcript = trim_white_space(limited_text(field, draft.limits->instruction_characters));
+}
+
+void take_references(Draft& draft, const Field& field) {
+  if (!is_used(field)) return;
+  if (!field.json().is_array() || field.json().size() != 1) field.expected("a list of one {audio_path, text}");
+  if (draft.recording) throw bad_request("references and ref_audio are both given", "references");
+  draft.recording.emplace(field.json()[0], "audio_path");
+  if (const Field text(field.json()[0], "text"); text.given()) take_transcript(draft, text);
+}
+
+void take_speaker_vector(Draft& draft, const Field& field) {
+  if (is_used(field)) draft.speaker_vector = field.numbers();
 }
 
 // vLLM writes -1 for no limit.
@@ -103,13 +132,21 @@ const std::vector<Rule> sampling_rules = {
 
 const std::vector<Rule> speech_rules = {
     {{"model"}, "string", "A served id, or one of OpenAI's names.", [](D d, F f) { d.model = name_in(f); }},
-    {{"task_type"}, "string", "CustomVoice, VoiceDesign or Base: the type that the model must have.", take_task},
+    {{"task_type"}, "string", "CustomVoice, VoiceDesign or Base: the kind of model that speaks.", take_task},
     {{"voice", "speaker"}, "", "A name, or an object with an id.", take_voice},
     {{"language"}, "string", "A name, an ISO 639 code or auto.", [](D d, F f) { d.options.language = name_in(f); }},
     {{"instructions", "instruct", "instruction"},
      "string",
      "How to speak; with VoiceDesign, who speaks.",
      [](D d, F f) { d.instructions = trim_white_space(limited_text(f, d.limits->instruction_characters)); }},
+    {{"ref_audio"}, "string", "A recording to clone, as a data URL, or a URL that the server allows.", take_recording},
+    {{"ref_text"}, "string", "What it says. Without that, only its speaker vector is used.", take_transcript},
+    {{"references"}, "array", "The same two, as one {audio_path, text}.", take_references},
+    {{"x_vector_only_mode"},
+     "boolean",
+     "Use only the speaker vector, even with a transcript.",
+     [](D d, F f) { d.options.speaker_vector_only = f.boolean(); }},
+    {{"speaker_embedding"}, "array", "A speaker vector, in place of a recording.", take_speaker_vector},
     {{"response_format"}, "string", "By default mp3; wav in a batch, and pcm on a WebSocket.", take_format},
     {{"sample_rate"},
      "integer",
@@ -165,10 +202,6 @@ const std::vector<std::string_view> chunk_fields = {"stream_chunk_schedule", "st
                                                     "stream_first_chunk_frames", "stream_steady_chunk_frames",
                                                     "initial_codec_chunk_frames"};
 
-// Skipping one of these would pass another voice, or bare audio, off as what was asked for.
-const std::vector<std::string_view> refused_fields = {"word_timestamps",    "ref_audio",         "ref_text",
-                                                      "x_vector_only_mode", "speaker_embedding", "references"};
-
 void apply(const Rule& rule, const Json& fields, Draft& draft) {
   std::optional<Field> first;
   for (const std::string_view spelling : rule.spellings) {
@@ -196,26 +229,70 @@ void read_fields(const Json& fields, Channel channel, Draft& draft) {
   for (const std::string_view name : chunk_fields) {
     if (Field(fields, name).given()) draft.ignored.insert(name);
   }
-  for (const std::string_view name : refused_fields) {
-    const Json& value = Field(fields, name).json();
-    if (value.empty() || value == false || value == "") continue;
-    throw ApiError(Status::BadRequest, "unsupported_field", concat(name, " is not supported"), std::string(name));
+  // Skipping it would pass bare audio off as what was asked for.
+  if (const Field stamps(fields, "word_timestamps"); is_used(stamps) && stamps.json() != false) {
+    throw ApiError(Status::BadRequest, "unsupported_field", "word_timestamps is not supported", "word_timestamps");
   }
 }
 
-void resolve_names(const Service& service, Draft& draft) {
-  const ModelChoice choice = service.catalog.find_model(draft.model, draft.model_type);
-  const ModelInfo& model = service.synthesizer.models()[choice.index];
-  Request& options = draft.options;
-  options.model = choice.index;
-  options.voice = service.catalog.find_voice(choice.index, draft.voice);
-  if (options.sample_rate == 0) options.sample_rate = draft.format->usual_rate;
-  if (options.sample_rate == 0) options.sample_rate = model.sample_rate;
+// An item that says who speaks does not inherit the batch's answer to that, nor the transcript that went with it.
+void forget_default_speaker(const Json& item, Draft& draft) {
+  const auto has = [&](std::string_view name) { return is_used({item, name}); };
+  if (!has_recording(item) && !has("speaker_embedding") && !has("voice") && !has("speaker")) return;
+  if (draft.recording) draft.transcript.clear();
+  draft.recording.reset();
+  draft.speaker_vector.clear();
+  draft.voice.clear();
+}
 
+// Null if the request clones nothing but what its voice's name stands for.
+std::shared_ptr<const Reference> read_reference(const Service& service, Draft& draft, BatchDefaults* batch) {
+  if (!draft.speaker_vector.empty()) {
+    if (draft.recording) throw bad_request("speaker_embedding and a recording are both given", "speaker_embedding");
+    if (!draft.transcript.empty()) draft.ignored.insert("ref_text");
+    return std::make_shared<Reference>(Reference{.speaker_vector = std::move(draft.speaker_vector)});
+  }
+  const std::string text = draft.options.speaker_vector_only ? "" : draft.transcript;
+  if (!draft.recording) {
+    if (text.empty()) return nullptr;
+    const auto saved = service.voices.find(draft.voice);
+    if (!saved) throw bad_request("ref_text needs ref_audio, or a saved voice", "ref_text");
+    draft.voice.clear();
+    auto reference = std::make_shared<Reference>(*saved);
+    reference->text = text;
+    return reference;
+  }
+  std::shared_ptr<const Reference> own;
+  auto& reference = batch != nullptr ? batch->references[{&draft.recording->json(), text}] : own;
+  if (!reference) {
+    reference = std::make_shared<Reference>(Reference{load_recording(service.settings, *draft.recording), text});
+  }
+  return reference;
+}
+
+void resolve_names(const Service& service, Draft& draft, BatchDefaults* batch) {
+  const Catalog& catalog = service.catalog;
+  const NamedModel named = catalog.find_model(draft.model);
+  Request& options = draft.options;
+  options.model = named.index;
   options.instruct = draft.instructions.value_or("");
-  if (model.takes_instruct) {
-    if (options.instruct.empty()) options.instruct = service.settings.instruct;
-  } else if (choice.openai_name && !options.instruct.empty()) {
+  options.reference = read_reference(service, draft, batch);
+  if (!options.reference && draft.task != ModelKind::VoiceDesign) {
+    options.voice = catalog.find_voice(named.index, draft.voice);
+  } else if (!draft.voice.empty()) {
+    draft.ignored.insert("voice");  // OpenAI's clients must send one
+  }
+
+  const ModelChoice model = catalog.choose_model(options, draft.task ? draft.task : named.kind);
+  draft.model_id = model.id;
+  if (options.sample_rate == 0) options.sample_rate = draft.format->usual_rate;
+  if (options.sample_rate == 0) options.sample_rate = catalog.models()[model.index.value_or(0)].sample_rate;
+  if (draft.task) options.model = model.index;
+  if (model.takes_instruct && options.instruct.empty() && !service.settings.instruct.empty()) {
+    // The server's own instruction picks no model.
+    options.instruct = service.settings.instruct;
+    options.model = model.index;
+  } else if (!model.takes_instruct && named.openai_name && !options.instruct.empty()) {
     // Such a client cannot know which checkpoint it is talking to.
     options.instruct.clear();
     draft.ignored.insert("instructions");
@@ -227,6 +304,7 @@ void settle_delivery(Channel channel, Draft& draft) {
   draft.framing = draft.stream_format.value_or(streamed ? Framing::Bytes : Framing::Buffered);
   Request& options = draft.options;
   options.live = draft.framing != Framing::Buffered;
+  options.buffered = !options.live;
   options.max_wait_seconds = options.live ? draft.limits->wait_seconds : draft.limits->buffered_wait_seconds;
   draft.format->check_rate(options.sample_rate);
   if (options.live) options.encoder_delay_seconds = draft.format->delay_seconds(options.sample_rate);
@@ -234,12 +312,12 @@ void settle_delivery(Channel channel, Draft& draft) {
 
 }  // namespace
 
-SpeechRequest read_speech_request(const Service& service, Channel channel, const Json& fields, const Json* defaults) {
+SpeechRequest read_speech_request(const Service& service, Channel channel, const Json& fields,
+                                  BatchDefaults* defaults) {
   const Settings& settings = service.settings;
   Draft draft;
   draft.limits = &settings.limits;
   draft.format = find_audio_format(channel == Channel::Http ? "mp3" : channel == Channel::Batch ? "wav" : "pcm");
-  draft.options.language = settings.language;
   draft.options.max_frames = settings.fixed_frames;
   draft.options.ignore_eos = settings.fixed_frames.has_value();
 
@@ -248,11 +326,19 @@ SpeechRequest read_speech_request(const Service& service, Channel channel, const
     if (trim_white_space(draft.text).empty())
       throw ApiError(Status::BadRequest, "empty_input", "input is empty", "input");
   }
-  if (defaults != nullptr) read_fields(*defaults, channel, draft);
+  if (defaults != nullptr) {
+    read_fields(defaults->fields, channel, draft);
+    forget_default_speaker(fields, draft);
+  }
   read_fields(fields, channel, draft);
-  resolve_names(service, draft);
+  resolve_names(service, draft, defaults);
   settle_delivery(channel, draft);
   return std::move(static_cast<SpeechRequest&>(draft));
+}
+
+bool names_recording(const Json& fields) {
+  const Json& items = Field(fields, "items").json();
+  return has_recording(fields) || std::any_of(items.begin(), items.end(), has_recording);
 }
 
 Json speech_request_schema(Channel channel) {

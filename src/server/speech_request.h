@@ -2,6 +2,8 @@
 
 // The one request model, behind the speech route, the items of a batch and the WebSocket.
 
+#include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -24,6 +26,7 @@ enum class Channel { Http, Batch, WebSocket };
 struct SpeechRequest {
   std::string text;  // empty on a WebSocket, where it comes later
   Request options;
+  std::string model_id;  // of the model that will speak
   const AudioFormat* format = nullptr;
   Framing framing = Framing::Bytes;
   bool own_frame_limit = false;
@@ -32,10 +35,20 @@ struct SpeechRequest {
   bool sentence_events = false;
 };
 
+// What the items of a batch share.
+struct BatchDefaults {
+  const Json& fields;  // they apply where an item has none
+  // So that a recording is read once: by the value that names it, and its transcript.
+  std::map<std::pair<const Json*, std::string>, std::shared_ptr<const Reference>> references;
+};
+
 // Checks the fields' types and limits, and resolves names; Synthesizer checks the values. Unknown fields are skipped,
-// and null is the same as no field. `defaults` is an object whose fields apply where `fields` has none.
+// and null is the same as no field.
 SpeechRequest read_speech_request(const Service& service, Channel channel, const Json& fields,
-                                  const Json* defaults = nullptr);
+                                  BatchDefaults* defaults = nullptr);
+
+// Whether reading a request, or the items of a batch, would block to decode a recording.
+bool names_recording(const Json& fields);
 
 // The JSON Schema of the fields that `channel` reads.
 Json speech_request_schema(Channel channel);

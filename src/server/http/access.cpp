@@ -83,17 +83,14 @@ void check_site(const Settings& settings, const HttpRequest& request) {
   }
 }
 
-void check_key(const Settings& settings, const HttpRequest& request) {
+bool has_key(const Settings& settings, const HttpRequest& request) {
   const std::string& key = settings.api_key;
-  if (key.empty()) return;
+  if (key.empty()) return true;
   const std::string_view header = request.authorization;
   const std::string_view scheme = header.substr(0, header.find(' '));
   const std::string_view token = trim_white_space(header.substr(scheme.size()));
-  if (lower_case(scheme) != "bearer" || token.size() != key.size() ||
-      CRYPTO_memcmp(token.data(), key.data(), key.size()) != 0) {
-    throw ApiError(Status::Unauthorized, "invalid_api_key",
-                   "expected the server's API key, as Authorization: Bearer KEY");
-  }
+  return lower_case(scheme) == "bearer" && token.size() == key.size() &&
+         CRYPTO_memcmp(token.data(), key.data(), key.size()) == 0;
 }
 
 Headers cors_headers(const Settings& settings, const HttpRequest& request) {
@@ -103,6 +100,7 @@ Headers cors_headers(const Settings& settings, const HttpRequest& request) {
   if (request.method == "OPTIONS") {
     // The wildcard does not cover Authorization.
     headers.emplace_back("Access-Control-Allow-Headers", "Authorization, *");
+    headers.emplace_back("Access-Control-Allow-Methods", "GET, POST, DELETE");
     headers.emplace_back("Access-Control-Max-Age", "600");
   }
   return headers;

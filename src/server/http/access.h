@@ -12,8 +12,8 @@ void check_access_settings(const Settings& settings, bool loopback);
 
 // With no key, throws if the request may come from another site's page.
 void check_site(const Settings& settings, const HttpRequest& request);
-// With a key, throws unless the request bears it.
-void check_key(const Settings& settings, const HttpRequest& request);
+// Whether the request bears the key, or the server has none.
+bool has_key(const Settings& settings, const HttpRequest& request);
 
 // The headers that let a page of an allowed origin read the answer; none for any other request.
 Headers cors_headers(const Settings& settings, const HttpRequest& request);

@@ -44,6 +44,7 @@ class HttpConnection final : public Connection {
     explicit Exchange(Service& service) : in_progress(service.in_progress) {}
 
     Counted in_progress;
+    std::optional<Counted> upload;
     http::request_parser<http::string_body> parser;
     HttpRequest request{new_request_id()};
     const Route* route = nullptr;
@@ -81,7 +82,7 @@ class HttpConnection final : public Connection {
     state_ = State::Receiving;
     exchange_.emplace(service());
     exchange_->parser.header_limit(limits().header_bytes);
-    exchange_->parser.body_limit(limits().body_bytes);
+    exchange_->parser.body_limit(std::numeric_limits<std::uint64_t>::max());
     set_deadline(limits().input_seconds);
   }
 
@@ -112,16 +113,24 @@ class HttpConnection final : public Connection {
     SystemError error;
     unparsed_.erase(0, exchange_->parser.put(asio::buffer(unparsed_), error));
     if (error == http::error::need_more && unparsed_.size() <= max_unparsed_bytes) return false;
-    if (error == http::error::body_limit) {
-      throw ApiError(Status::ContentTooLarge, "body_too_large",
-                     concat("a body holds ", limits().body_bytes, " bytes at most"));
-    }
     if (error == http::error::header_limit || error == http::error::need_more) {
       throw ApiError(Status::HeadersTooLarge, "headers_too_large",
                      concat("headers hold ", limits().header_bytes, " bytes at most"));
     }
     if (error) throw bad_request("expected HTTP/1.1 without TLS: " + error.message());
+    if (exchange_->admitted) check_body_size();
     return true;
+  }
+
+  void check_body_size() {
+    Exchange& exchange = *exchange_;
+    const std::uint64_t size = exchange.parser.content_length().value_or(exchange.parser.get().body().size());
+    const std::size_t most = exchange.request.method == "POST" ? limits().upload_bytes : limits().body_bytes;
+    if (size > most) {
+      throw ApiError(Status::ContentTooLarge, "body_too_large", concat("a body holds ", most, " bytes at most"));
+    }
+    if (size > limits().body_bytes && !exchange.upload)
+      exchange.upload.emplace(service().arriving_uploads, limits().uploads);
   }
 
   void on_header() {
@@ -131,9 +140,11 @@ class HttpConnection final : public Connection {
     request.path = header.target().substr(0, header.target().find('?'));
     request.host = header[http::field::host];
     request.authorization = header[http::field::authorization];
+    request.content_type = header[http::field::content_type];
     if (header.count(http::field::origin) > 0) request.origin = std::string(header[http::field::origin]);
-    exchange_->route = find_route(request.path);
+    exchange_->route = find_route(request.method, request.path);
     admit(service(), exchange_->route, request);
+    check_body_size();
     exchange_->admitted = true;
     if (header.version() > 10 && !exchange_->parser.is_done() &&
         boost::beast::iequals(header[http::field::expect], "100-continue")) {
@@ -153,6 +164,7 @@ class HttpConnection final : public Connection {
     exchange.request.body = std::move(exchange.parser.get().body());
     exchange.reply = answer(service(), *exchange.route, exchange.request, wake_);
     std::string().swap(exchange.request.body);
+    exchange.upload.reset();
     state_ = State::Replying;
     clear_deadline();
     pump();

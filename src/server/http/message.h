@@ -20,6 +20,7 @@ struct HttpRequest {
   std::string host;
   std::optional<std::string> origin;
   std::string authorization;
+  std::string content_type;
   std::string body;
 };
 
@@ -53,6 +54,7 @@ class Reply {
   virtual std::optional<Piece> next() = 0;
 };
 
-using Handler = std::unique_ptr<Reply> (*)(Service& service, const HttpRequest& request, const Wake& wake);
+// It may take the request's body.
+using Handler = std::unique_ptr<Reply> (*)(Service& service, HttpRequest& request, const Wake& wake);
 
 }  // namespace quaver::server

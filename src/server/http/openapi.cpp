@@ -4,6 +4,7 @@
 
 #include "server/http/routes.h"
 #include "server/speech_request.h"
+#include "text/unicode.h"
 
 namespace quaver::server {
 namespace {
@@ -28,6 +29,23 @@ constexpr std::string_view details = R"({
   "/v1/audio/speech/ws": {"get": {
     "description": "The subprotocol is nari.speech.v1. The message request.start takes the fields of LiveSpeech.",
     "responses": {"101": {"description": "The WebSocket is open."}}}},
+  "/v1/audio/voices": {
+    "get": {"responses": {"200": {
+      "description": "The presets and the saved voices. A server that has a key lists saved voices only to its bearers.",
+      "content": {"application/json": {"schema": {"type": "object", "required": ["voices", "uploaded_voices"], "properties": {
+        "voices": {"type": "array", "items": {"type": "object", "required": ["id", "name"]}},
+        "uploaded_voices": {"type": "array", "items": {"$ref": "#/components/schemas/Voice"}}}}}}}}},
+    "post": {
+      "requestBody": {"required": true, "content": {"multipart/form-data": {"schema": {"$ref": "#/components/schemas/VoiceUpload"}}}},
+      "responses": {"200": {
+        "description": "The voice is saved and ready.",
+        "content": {"application/json": {"schema": {"type": "object", "required": ["success", "voice"], "properties": {
+          "success": {"const": true}, "voice": {"$ref": "#/components/schemas/Voice"}}}}}}}}},
+  "/v1/audio/voices/{name}": {"delete": {
+    "parameters": [{"name": "name", "in": "path", "required": true, "schema": {"type": "string"}}],
+    "responses": {
+      "200": {"description": "{success: true, message}", "content": {"application/json": {}}},
+      "404": {"description": "{success: false, error}", "content": {"application/json": {}}}}}},
   "/ready": {"get": {"responses": {
     "200": {"description": "It does.", "content": {"application/json": {}}},
     "503": {"description": "It is shutting down.", "content": {"application/json": {}}}}}},
@@ -42,6 +60,17 @@ constexpr std::string_view details = R"({
       "type": "object", "required": ["message", "type", "param", "code"],
       "properties": {"message": {"type": "string"}, "type": {"type": "string"}, "param": {"type": ["string", "null"]},
                      "code": {"type": "string"}}}}},
+    "VoiceUpload": {"type": "object", "required": ["name"], "properties": {
+      "name": {"type": "string"},
+      "audio_sample": {"type": "string", "contentMediaType": "application/octet-stream", "description": "The recording."},
+      "speaker_embedding": {"type": "string", "description": "In place of audio_sample: a JSON list of numbers."},
+      "ref_text": {"type": "string", "description": "What the recording says."},
+      "language": {"type": "string"}, "consent": {"type": "string"}, "speaker_description": {"type": "string"}}},
+    "Voice": {"type": "object", "required": ["name", "consent", "created_at", "file_size", "mime_type"], "properties": {
+      "name": {"type": "string"}, "consent": {"type": "string"}, "created_at": {"type": "integer"},
+      "file_size": {"type": "integer"}, "mime_type": {"type": "string"}, "embedding_source": {"enum": ["audio", "direct"]},
+      "seconds": {"type": "number"}, "ref_text": {"type": "string"}, "language": {"type": "string"},
+      "speaker_description": {"type": "string"}}},
     "BatchResults": {"type": "object", "required": ["id", "results", "total", "succeeded", "failed"], "properties": {
       "id": {"type": "string"}, "total": {"type": "integer"}, "succeeded": {"type": "integer"}, "failed": {"type": "integer"},
       "results": {"type": "array", "items": {"type": "object", "required": ["index", "status"], "properties": {
@@ -77,7 +106,7 @@ Json openapi_document(const Settings& settings) {
   add_request_schemas(document["components"]["schemas"], settings.limits);
 
   for (const Route& route : routes()) {
-    Json& operation = document["paths"][route.path][route.method == "GET" ? "get" : "post"];
+    Json& operation = document["paths"][route.path][lower_case(route.method)];
     operation["summary"] = route.summary;
     if (route.kind != RouteKind::Open && !settings.api_key.empty()) operation["security"][0]["key"] = Json::array();
     Json& responses = operation["responses"];

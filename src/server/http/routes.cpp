@@ -3,33 +3,21 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "audio/encoder.h"
 #include "core/fail.h"
 #include "server/http/access.h"
 #include "server/http/openapi.h"
+#include "server/http/replies.h"
 #include "server/http/speech_replies.h"
+#include "server/http/voice_replies.h"
 
 namespace quaver::server {
 namespace {
 
-class ReadyReply final : public Reply {
- public:
-  explicit ReadyReply(Piece piece) : piece_(std::move(piece)) {}
-  std::optional<Piece> next() override { return std::move(piece_); }
-
- private:
-  Piece piece_;
-};
-
-Piece json_piece(const Json& body, Status status = Status::Ok) {
-  return {Head{status, {{"Content-Type", "application/json"}}}, to_text(body)};
-}
-
 template <Piece (*report)(Service&)>
-std::unique_ptr<Reply> reply_with(Service& service, const HttpRequest& /*request*/, const Wake& /*wake*/) {
-  return std::make_unique<ReadyReply>(report(service));
+std::unique_ptr<Reply> reply_with(Service& service, HttpRequest& /*request*/, const Wake& /*wake*/) {
+  return ready_reply(report(service));
 }
 
 const char* phase(bool draining) { return draining ? "draining" : "ready"; }
@@ -55,20 +43,12 @@ Piece models(Service& service) { return json_piece({{"object", "list"}, {"data",
 
 Piece audio_models(Service& service) { return json_piece({{"models", model_list(service)}}); }
 
-Piece voices(Service& service) {
-  Json list = Json::array();
-  std::set<std::string> seen;
-  for (const ModelInfo& model : service.synthesizer.models()) {
-    for (const VoiceInfo& voice : model.voices) {
-      if (seen.insert(voice.name).second) list.push_back({{"id", voice.name}, {"name", voice.name}});
-    }
-  }
-  return json_piece({{"voices", list}, {"uploaded_voices", Json::array()}});
-}
-
 Json describe_limits(const Limits& limits) {
   return {{"header_bytes", limits.header_bytes},
           {"body_bytes", limits.body_bytes},
+          {"upload_bytes", limits.upload_bytes},
+          {"uploads", limits.uploads},
+          {"voices", limits.voices},
           {"json_depth", limits.json_depth},
           {"input_characters", limits.input_characters},
           {"instruction_characters", limits.instruction_characters},
@@ -89,7 +69,7 @@ Json describe_limits(const Limits& limits) {
 }
 
 Json describe_model(const Service& service, int index) {
-  const ModelInfo& model = service.synthesizer.models()[index];
+  const ModelInfo& model = service.catalog.models()[index];
   const std::string default_voice = service.catalog.find_voice(index, "");
   Json described{{"id", service.catalog.model_ids()[index]},
                  {"type", model.type},
@@ -115,8 +95,7 @@ Piece info(Service& service) {
       {"load", {{"running", load.running}, {"waiting", load.waiting}, {"real_time_share", load.real_time_share}}},
       {"voice_aliases", service.catalog.voice_aliases()},
       {"limits", describe_limits(service.settings.limits)}};
-  for (int i = 0; i < std::ssize(service.synthesizer.models()); ++i)
-    facts["models"].push_back(describe_model(service, i));
+  for (int i = 0; i < std::ssize(service.catalog.models()); ++i) facts["models"].push_back(describe_model(service, i));
   for (const AudioFormat& format : audio_formats()) facts["formats"].push_back(format.name);
   if (service.settings.fixed_frames) facts["fixed_frames"] = *service.settings.fixed_frames;
   return json_piece(facts);
@@ -135,7 +114,9 @@ constexpr auto all_routes = std::to_array<Route>({
     {"GET", "/v1/audio/speech/ws", RouteKind::Speech, nullptr, "Speak live text, over a WebSocket"},
     {"GET", "/v1/models", RouteKind::Open, reply_with<models>, "List the models"},
     {"GET", "/v1/audio/models", RouteKind::Open, reply_with<audio_models>, "List the models, for Open WebUI"},
-    {"GET", "/v1/audio/voices", RouteKind::Open, reply_with<voices>, "List the voices"},
+    {"GET", "/v1/audio/voices", RouteKind::Open, list_voices, "List the voices"},
+    {"POST", "/v1/audio/voices", RouteKind::Voices, upload_voice, "Save a voice, or replace it"},
+    {"DELETE", "/v1/audio/voices/{name}", RouteKind::Voices, delete_voice, "Delete a saved voice"},
     {"GET", "/health", RouteKind::Open, reply_with<health>, "Whether the server is alive"},
     {"GET", "/ready", RouteKind::Open, reply_with<ready>, "Whether the server takes new speech"},
     {"GET", "/info", RouteKind::Report, reply_with<info>, "The version, device, models, load and limits"},
@@ -144,7 +125,21 @@ constexpr auto all_routes = std::to_array<Route>({
 });
 
 std::string allowed_methods(const Route& route) {
-  return route.method == "GET" ? "GET, HEAD" : std::string(route.method);
+  std::vector<std::string_view> methods;
+  for (const Route& other : all_routes) {
+    if (other.path == route.path) methods.push_back(other.method == "GET" ? "GET, HEAD" : other.method);
+  }
+  return join(methods);
+}
+
+bool takes_method(const Route& route, std::string_view method) {
+  return route.method == (method == "HEAD" ? "GET" : method);
+}
+
+bool has_path(const Route& route, std::string_view path) {
+  const std::size_t name = route.path.find('{');
+  if (name == path.npos) return path == route.path;
+  return path.starts_with(route.path.substr(0, name)) && path.find('/', name) == path.npos;
 }
 
 // A browser asks with OPTIONS, and without the key, whether a page may send its request.
@@ -154,27 +149,37 @@ bool is_preflight(const HttpRequest& request) { return request.method == "OPTION
 
 std::span<const Route> routes() { return all_routes; }
 
-const Route* find_route(std::string_view path) {
-  const auto* found = std::ranges::find(all_routes, path, &Route::path);
-  return found == all_routes.end() ? nullptr : found;
+const Route* find_route(std::string_view method, std::string_view path) {
+  const Route* found = nullptr;
+  for (const Route& route : all_routes) {
+    if (has_path(route, path) && (found == nullptr || takes_method(route, method))) found = &route;
+  }
+  return found;
 }
 
 void admit(const Service& service, const Route* route, const HttpRequest& request) {
   check_site(service.settings, request);
   if (route != nullptr && is_preflight(request)) return;
-  if (route == nullptr || route->kind != RouteKind::Open) check_key(service.settings, request);
+  if ((route == nullptr || route->kind != RouteKind::Open) && !has_key(service.settings, request)) {
+    throw ApiError(Status::Unauthorized, "invalid_api_key",
+                   "expected the server's API key, as Authorization: Bearer KEY");
+  }
   if (route == nullptr) {
     throw ApiError(Status::NotFound, "not_found",
                    "there is no such route; speech is at POST /v1/audio/speech, and /openapi.json lists the rest");
   }
-  if (route->method != (request.method == "HEAD" ? "GET" : request.method)) {
-    throw ApiError(Status::MethodNotAllowed, "method_not_allowed", concat(route->path, " takes ", route->method));
+  if (!takes_method(*route, request.method)) {
+    throw ApiError(Status::MethodNotAllowed, "method_not_allowed",
+                   concat(route->path, " takes ", allowed_methods(*route)));
   }
-  if (route->kind == RouteKind::Speech && service.draining) throw shutting_down();
+  if (route->kind == RouteKind::Voices && service.settings.read_only_voices) {
+    throw ApiError(Status::Forbidden, "voices_read_only", "the server was started with --read-only-voices");
+  }
+  if ((route->kind == RouteKind::Speech || route->kind == RouteKind::Voices) && service.draining) throw shutting_down();
 }
 
-std::unique_ptr<Reply> answer(Service& service, const Route& route, const HttpRequest& request, const Wake& wake) {
-  if (is_preflight(request)) return std::make_unique<ReadyReply>(Piece{Head{Status::NoContent}});
+std::unique_ptr<Reply> answer(Service& service, const Route& route, HttpRequest& request, const Wake& wake) {
+  if (is_preflight(request)) return ready_reply(Piece{Head{Status::NoContent}});
   if (route.handler == nullptr)
     throw ApiError(Status::UpgradeRequired, "upgrade_required", "this route is a WebSocket");
   return route.handler(service, request, wake);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.h"
+#include "server/http/replies.h"
 #include "server/speech.h"
 
 namespace quaver::server {
@@ -61,8 +62,9 @@ std::string event(std::string_view type, std::string_view data) {
 // The head waits for the first audio, so that a refusal or an early failure still has its status.
 class SpeechReply final : public Reply {
  public:
-  SpeechReply(Service& service, SpeechRequest request, const std::string& id, const Wake& wake)
-      : max_bytes_(service.settings.limits.buffered_bytes), speech_(service, std::move(request), id, wake) {}
+  SpeechReply(Service& service, const Json& body, const std::string& id, const Wake& wake)
+      : max_bytes_(service.settings.limits.buffered_bytes),
+        speech_(service, read_speech_request(service, Channel::Http, body), id, wake) {}
 
   std::optional<Piece> next() override {
     std::optional<Piece> piece = speech_.request().framing == Framing::Buffered ? whole() : streamed();
@@ -117,14 +119,24 @@ class SpeechReply final : public Reply {
 // One JSON object, whose results are sent in order as they are made. An item that fails does so alone.
 class BatchReply final : public Reply {
  public:
-  BatchReply(Service& service, Json body, std::string id, Wake wake)
-      : service_(service), body_(std::move(body)), id_(std::move(id)), wake_(std::move(wake)) {
-    const Field items(body_, "items");
+  BatchReply(Service& service, const Json& body, std::string id, Wake wake)
+      : service_(service), id_(std::move(id)), wake_(std::move(wake)) {
+    const Field items(body, "items");
     const std::size_t most = service.settings.limits.batch_items;
     if (!items.json().is_array() || items.json().empty() || items.json().size() > most) {
       items.expected(concat("a list of 1 to ", most, " items"));
     }
     items_ = std::vector<Item>(items.json().size());
+    BatchDefaults defaults{body};
+    for (std::size_t index = 0; index < items_.size(); ++index) {
+      try {
+        const Json& fields = items.json()[index];
+        if (!fields.is_object()) throw bad_request("an item must be an object");
+        items_[index].request = read_speech_request(service, Channel::Batch, fields, &defaults);
+      } catch (const std::exception&) {
+        items_[index].result = failure(index, current_error());
+      }
+    }
   }
 
   std::optional<Piece> next() override {
@@ -149,14 +161,13 @@ class BatchReply final : public Reply {
   static constexpr std::size_t items_at_once = 16;
 
   struct Item {
+    SpeechRequest request;
     std::unique_ptr<Speech> speech;
     std::string result;
   };
 
   void start(std::size_t index) {
-    const Json& fields = body_["items"][index];
-    if (!fields.is_object()) throw bad_request("an item must be an object");
-    SpeechRequest request = read_speech_request(service_, Channel::Batch, fields, &body_);
+    SpeechRequest& request = items_[index].request;
     // The later items wait for the earlier ones, which is no overload.
     if (first_started_) request.options.max_wait_seconds.reset();
     items_[index].speech = std::make_unique<Speech>(service_, std::move(request), concat(id_, '.', index), wake_);
@@ -174,7 +185,7 @@ class BatchReply final : public Reply {
     } catch (const std::exception&) {
       const ApiError error = current_error();
       if (error.status == Status::TooManyRequests && sent_ == 0 && succeeded_ == 0) throw;
-      item.result = to_text({{"index", index}, {"status", "error"}, {"error", error.what()}, {"code", error.code}});
+      item.result = failure(index, error);
     }
     item.speech.reset();
   }
@@ -185,6 +196,10 @@ class BatchReply final : public Reply {
       if (&item != &wanted) room -= std::min(room, item.speech ? item.speech->buffered_bytes() : item.result.size());
     }
     return room;
+  }
+
+  static std::string failure(std::size_t index, const ApiError& error) {
+    return to_text({{"index", index}, {"status", "error"}, {"error", error.what()}, {"code", error.code}});
   }
 
   static Json success(std::size_t index, const Speech& speech) {
@@ -198,7 +213,6 @@ class BatchReply final : public Reply {
   }
 
   Service& service_;
-  Json body_;
   std::string id_;
   Wake wake_;
   std::vector<Item> items_;
@@ -207,16 +221,27 @@ class BatchReply final : public Reply {
   bool first_started_ = false;
 };
 
-}  // namespace
-
-std::unique_ptr<Reply> reply_with_speech(Service& service, const HttpRequest& request, const Wake& wake) {
-  const Json body = parse_object(request.body, service.settings.limits.json_depth);
-  return std::make_unique<SpeechReply>(service, read_speech_request(service, Channel::Http, body), request.id, wake);
+// Long bodies are parsed in the background, and recordings are read there.
+template <class Kind>
+std::unique_ptr<Reply> reply_of_kind(Service& service, HttpRequest& request, const Wake& wake) {
+  const int depth = service.settings.limits.json_depth;
+  if (request.body.size() <= quickly_parsed_bytes) {
+    const Json body = parse_object(request.body, depth);
+    if (!names_recording(body)) return std::make_unique<Kind>(service, body, request.id, wake);
+  }
+  return reply_later(service, wake, [&service, depth, wake, id = request.id, text = std::exchange(request.body, {})] {
+    return std::make_unique<Kind>(service, parse_object(text, depth), id, wake);
+  });
 }
 
-std::unique_ptr<Reply> reply_with_batch(Service& service, const HttpRequest& request, const Wake& wake) {
-  return std::make_unique<BatchReply>(service, parse_object(request.body, service.settings.limits.json_depth),
-                                      request.id, wake);
+}  // namespace
+
+std::unique_ptr<Reply> reply_with_speech(Service& service, HttpRequest& request, const Wake& wake) {
+  return reply_of_kind<SpeechReply>(service, request, wake);
+}
+
+std::unique_ptr<Reply> reply_with_batch(Service& service, HttpRequest& request, const Wake& wake) {
+  return reply_of_kind<BatchReply>(service, request, wake);
 }
 
 }  // namespace quaver::server

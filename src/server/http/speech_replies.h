@@ -4,7 +4,7 @@
 
 namespace quaver::server {
 
-std::unique_ptr<Reply> reply_with_speech(Service& service, const HttpRequest& request, const Wake& wake);
-std::unique_ptr<Reply> reply_with_batch(Service& service, const HttpRequest& request, const Wake& wake);
+std::unique_ptr<Reply> reply_with_speech(Service& service, HttpRequest& request, const Wake& wake);
+std::unique_ptr<Reply> reply_with_batch(Service& service, HttpRequest& request, const Wake& wake);
 
 }  // namespace quaver::server

@@ -35,8 +35,7 @@ class WebSocketConnection final : public Connection {
       if (agreed) response.set(field::sec_websocket_protocol, websocket_protocol);
     }));
     stream_.auto_fragment(false);
-    // Above the session's limit, which can say what went wrong before it closes.
-    stream_.read_message_max(4 * limits().message_bytes);
+    stream_.read_message_max(0);  // the session has the limit, and says what went wrong before it closes
     stream_.control_callback([this](websocket::frame_type, beast::string_view) {
       // Pings keep an idle socket open, but not a response that has run out of text.
       if (!session_ || session_->responding()) return;
@@ -68,17 +67,23 @@ class WebSocketConnection final : public Connection {
   void hear() { heard_ = Clock::now(); }
 
   void read() {
-    if (reading_ || session_->queued_messages() > max_queued_messages) return;
+    if (reading_ || session_->close_code() || session_->is_configuring()) return;
+    if (session_->queued_messages() > max_queued_messages) return;
     reading_ = true;
-    stream_.async_read(incoming_, [self = shared()](SystemError error, std::size_t) {
+    stream_.async_read_some(incoming_, limits().message_bytes, [self = shared()](SystemError error, std::size_t) {
       self->reading_ = false;
       if (error || self->closed()) return self->close();
       if (self->leaving_) return;
-      self->hear();
-      self->session_->receive({beast::buffers_to_string(self->incoming_.data()), self->stream_.got_binary()});
-      self->incoming_.clear();
+      if (self->session_->expect(self->incoming_.size()) && self->stream_.is_message_done()) self->take_message();
       self->pump();
     });
+  }
+
+  void take_message() {
+    hear();
+    session_->receive({beast::buffers_to_string(incoming_.data()), stream_.got_binary()});
+    incoming_.clear();
+    if (incoming_.capacity() > 2 * limits().message_bytes) incoming_.shrink_to_fit();
   }
 
   void pump() override {
@@ -86,8 +91,9 @@ class WebSocketConnection final : public Connection {
     read();
     if (writing_) return;
     const bool was_responding = session_->responding();
+    const bool was_configuring = session_->is_configuring();
     std::optional<Message> message = session_->next();
-    if (was_responding && !session_->responding()) hear();
+    if (was_configuring || (was_responding && !session_->responding())) hear();
     if (message) return write(std::move(*message));
     if (const auto code = session_->close_code()) return say_goodbye(*code, "");
     const std::optional<double> patience = session_->patience_seconds();

@@ -15,6 +15,11 @@ Json audio_object(std::string_view format, int sample_rate) {
 
 ApiError violation(const char* code, const std::string& message) { return {Status::BadRequest, code, message}; }
 
+ApiError message_too_large(const Limits& limits) {
+  return violation("input_too_large", concat("a message holds ", limits.message_bytes, " bytes at most, or ",
+                                             limits.upload_bytes, " if it is a request.start with a recording"));
+}
+
 CloseCode close_code_for(const ApiError& error) {
   const std::string_view code = error.code;
   if (code == "input_too_large") return CloseCode::TooBig;
@@ -32,10 +37,24 @@ Session::Session(Service& service, Wake wake) : service_(service), wake_(std::mo
         {"audio", audio_object("pcm", service.synthesizer.info().sample_rate)}});
 }
 
-void Session::receive(const Message& message) {
+bool Session::expect(std::size_t bytes) {
+  const Limits& limits = service_.settings.limits;
+  try {
+    if (!close_code_ && bytes > limits.message_bytes) {
+      if (response_ || bytes > limits.upload_bytes) throw message_too_large(limits);
+      if (!upload_) upload_.emplace(service_.arriving_uploads, limits.uploads);
+    }
+  } catch (const ApiError& error) {
+    fail(error);
+  }
+  return !close_code_;
+}
+
+void Session::receive(Message message) {
+  upload_.reset();
   if (close_code_) return;
   try {
-    dispatch(message);
+    dispatch(std::move(message));
   } catch (const std::exception&) {
     fail(current_error());
   }
@@ -43,6 +62,7 @@ void Session::receive(const Message& message) {
 
 std::optional<Message> Session::next() {
   try {
+    if (is_ready(configuring_)) configure(configuring_.get());
     while (outgoing_.empty() && response_ && response_->speech) {
       std::optional<EncodedAudio> audio = response_->speech->read();
       if (!audio) break;
@@ -59,7 +79,7 @@ std::optional<Message> Session::next() {
 
 std::optional<double> Session::patience_seconds() const {
   const Limits& limits = service_.settings.limits;
-  if (response_ && response_->input_ended) return std::nullopt;
+  if (is_configuring() || (response_ && response_->input_ended)) return std::nullopt;
   return request_ && !response_ ? limits.idle_seconds : limits.input_seconds;
 }
 
@@ -71,16 +91,16 @@ void Session::on_drain() {
   if (!close_code_ && !(response_ && response_->has_text)) fail(shutting_down());
 }
 
-void Session::dispatch(const Message& message) {
+void Session::dispatch(Message message) {
   const Limits& limits = service_.settings.limits;
-  if (message.bytes.size() > limits.message_bytes) {
-    throw violation("input_too_large", concat("a message holds ", limits.message_bytes, " bytes at most"));
-  }
   if (message.binary) throw bad_request("expected a text message");
+  if (message.bytes.size() > limits.message_bytes) return configure_later(std::move(message.bytes));
   const Json event = parse_object(message.bytes, limits.json_depth);
   const std::string& type = Field(event, "type").text();
   if (type == "request.start") {
-    configure(event);
+    if (response_) throw bad_request("request.start came before response.done");
+    if (names_recording(event)) return configure_later(std::move(message.bytes));
+    configure(read_speech_request(service_, Channel::WebSocket, event));
   } else if (type == "input_text.append" || type == "input_text.flush" || type == "input_text.end") {
     take_input(type, event);
   } else if (type == "response.cancel") {
@@ -92,9 +112,18 @@ void Session::dispatch(const Message& message) {
   }
 }
 
-void Session::configure(const Json& event) {
-  if (response_) throw bad_request("request.start came before response.done");
-  request_ = read_speech_request(service_, Channel::WebSocket, event);
+void Session::configure_later(std::string text) {
+  auto read = [&service = service_, text = std::move(text)] {
+    const Limits& limits = service.settings.limits;
+    const Json event = parse_object(text, limits.json_depth);
+    if (Field(event, "type").text() != "request.start" || !names_recording(event)) throw message_too_large(limits);
+    return read_speech_request(service, Channel::WebSocket, event);
+  };
+  configuring_ = service_.background.start(std::move(read), wake_);
+}
+
+void Session::configure(SpeechRequest request) {
+  request_ = std::move(request);
   begin_response();
   Json configured{{"type", "request.configured"}};
   if (!request_->ignored.empty()) configured["ignored"] = request_->ignored;
@@ -187,6 +216,8 @@ void Session::end_response(const char* stop_reason) {
 void Session::fail(const ApiError& error) {
   const std::string id = response_ ? response_->id : "";
   response_.reset();
+  configuring_ = {};
+  upload_.reset();
   close_code_ = close_code_for(error);
   send({{"type", "error"}, {"request_id", id.empty() ? Json() : Json(id)}, {"error", error_object(error)}});
   service_.log.write(LogLevel::Info, "websocket_error", {{"request_id", id}, {"code", error.code}});

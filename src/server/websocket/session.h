@@ -32,7 +32,11 @@ class Session {
  public:
   Session(Service& service, Wake wake);
 
-  void receive(const Message& message);
+  // Told of each part of a message as it arrives, with the size so far. False if the rest is not wanted.
+  bool expect(std::size_t bytes);
+  void receive(Message message);
+  // While a recording is being read, the messages after it wait.
+  [[nodiscard]] bool is_configuring() const { return configuring_.valid(); }
   // What to send next. Audio is read only here, so a slow reader pauses its speech.
   std::optional<Message> next();
   // Once next() has given everything, how to close the socket; nothing while it stays open.
@@ -59,8 +63,9 @@ class Session {
     int audio_chunks = 0;
   };
 
-  void dispatch(const Message& message);
-  void configure(const Json& event);
+  void dispatch(Message message);
+  void configure_later(std::string text);
+  void configure(SpeechRequest request);
   void begin_response();
   void take_input(const std::string& type, const Json& event);
   void append(const Field& text);
@@ -71,6 +76,8 @@ class Session {
 
   Service& service_;
   Wake wake_;
+  std::optional<Counted> upload_;
+  std::future<SpeechRequest> configuring_;
   std::optional<SpeechRequest> request_;
   std::optional<Response> response_;
   std::deque<Message> outgoing_;
