@@ -11,6 +11,12 @@ os.environ["CUDA_VISIBLE_DEVICES"] = ""
 os.environ["QUAVER_CACHE_DIR"] = "off"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_saved_voices(tmp_path_factory):
+    os.environ.pop("QUAVER_VOICES_DIR", None)
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))
+
+
 def make_model(tmp_path_factory, *options):
     folder = tmp_path_factory.mktemp("models") / "model"
     quaver("make-test-model", folder, *options)
@@ -32,6 +38,29 @@ def echo_model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def design_model(tmp_path_factory):
     return make_model(tmp_path_factory, "--size", "tiny-wide", "--type", "voice_design")
+
+
+@pytest.fixture(scope="session")
+def base_model(tmp_path_factory):
+    return make_model(tmp_path_factory, "--type", "base")
+
+
+@pytest.fixture
+def hub_cache(tmp_path_factory, model, base_model, design_model):
+    """hub_cache("0.6B-Base", ...) gives a model cache in which tiny models stand for those published ones."""
+    tiny = {"0.6B-CustomVoice": model, "0.6B-Base": base_model, "1.7B-VoiceDesign": design_model}
+    cache = tmp_path_factory.mktemp("hub")
+
+    def add(*names):
+        for name in names:
+            repository = cache / f"models--Qwen--Qwen3-TTS-12Hz-{name}"
+            for folder in ("refs", "snapshots"):
+                (repository / folder).mkdir(parents=True)
+            (repository / "snapshots" / ("0" * 40)).symlink_to(tiny[name])
+            (repository / "refs/main").write_text("0" * 40)
+        return str(cache)
+
+    return add
 
 
 @pytest.fixture

@@ -4,12 +4,14 @@
 #include <soxr.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstring>
+#include <fstream>
 #include <memory>
 #include <mutex>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/files.h"
@@ -21,6 +23,7 @@ namespace {
 constexpr int lowest_rate = 4000;
 constexpr int highest_rate = 384000;
 constexpr int most_channels = 32;
+constexpr std::size_t most_piped_bytes = 256 << 20;
 
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
@@ -44,6 +47,18 @@ class SoundFile {
   [[nodiscard]] SNDFILE* get() const { return file_.get(); }
   [[nodiscard]] const SF_INFO& info() const { return info_; }
   [[nodiscard]] bool is_unknown_format() const { return error_ == SF_ERR_UNRECOGNISED_FORMAT; }
+
+  // libsndfile reads a WAV or FLAC file that ends early without complaint.
+  [[nodiscard]] bool promised_more_than(std::size_t frames) const {
+    if ((info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC) {
+      return info_.frames != SF_COUNT_MAX && std::cmp_less(frames, info_.frames);
+    }
+    SF_CHUNK_INFO chunk{.id = "data", .id_size = 4};
+    const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(get(), &chunk);
+    constexpr unsigned unknown_size = 0x7F000000;  // a program that writes to a pipe puts 2 or 4 GB there
+    return found != nullptr && sf_get_chunk_size(found, &chunk) == 0 && chunk.datalen < unknown_size &&
+           chunk.datalen > bytes_.size();
+  }
 
  private:
   static SoundFile& of(void* self) { return *static_cast<SoundFile*>(self); }
@@ -90,7 +105,9 @@ std::string convert_with_ffmpeg(std::string_view bytes, const std::string& conta
        .max_output_bytes = static_cast<std::size_t>(max_seconds + 2) * highest_rate * sizeof(float)});
   // clang-format on
   if (result.errors.find("matches no streams") != std::string::npos) refuse(origin, " has no audio track");
-  if (!result.succeeded) refuse(origin, " is damaged or cut short: ffmpeg cannot decode it");
+  if (!result.succeeded || result.errors.find("ended prematurely") != std::string::npos) {
+    refuse(origin, " is damaged or cut short: ffmpeg cannot decode it");
+  }
   return std::move(result.output);
 }
 
@@ -109,6 +126,7 @@ std::vector<float> read_mono(const SoundFile& file, const std::string& origin, d
     }
     if (mono.size() > most_frames) refuse(origin, " is too long: the limit is ", max_seconds, " s");
   }
+  if (file.promised_more_than(mono.size())) refuse(origin, " is cut short: its header promises more audio");
   if (mono.empty()) refuse(origin, " holds no audio");
   if (!std::ranges::all_of(mono, [](float sample) { return std::isfinite(sample); })) {
     refuse(origin, " is damaged: some of its samples are not numbers");
@@ -147,7 +165,14 @@ std::vector<float> read_audio(std::string_view bytes, const std::string& origin,
 }
 
 std::vector<float> read_audio_file(const std::filesystem::path& path, const AudioTarget& target) {
-  return read_audio(MappedFile(path, ErrorCode::Io).text(), concat(path), target);
+  std::error_code unreadable;
+  if (!is_fifo(path, unreadable)) return read_audio(MappedFile(path, ErrorCode::InvalidArgument).text(), concat(path), target);
+  std::ifstream pipe(path, std::ios::binary);
+  std::string bytes;
+  for (std::array<char, 1 << 16> block{}; pipe.read(block.data(), block.size()).gcount() > 0;) {
+    if (bytes.append(block.data(), pipe.gcount()).size() > most_piped_bytes) refuse(path, " is too long");
+  }
+  return read_audio(bytes, concat(path), target);
 }
 
 }  // namespace quaver

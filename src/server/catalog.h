@@ -31,8 +31,6 @@ class Catalog {
   // Throws InvalidArgument for a setting that names no model or voice.
   Catalog(const Settings& settings, const std::vector<ModelInfo>& models, Device device, const VoiceStore& saved);
 
-  // Those that the server started with.
-  [[nodiscard]] const std::vector<ModelInfo>& models() const { return models_; }
   [[nodiscard]] const std::vector<std::string>& model_ids() const { return ids_; }
   [[nodiscard]] const std::map<std::string, std::string>& voice_aliases() const { return voice_aliases_; }
 
@@ -52,7 +50,7 @@ class Catalog {
   std::string checked_voice(const std::string& name);
   [[nodiscard]] ModelKind kind_for(const Request& request) const;
 
-  std::vector<ModelInfo> models_;
+  const std::vector<ModelInfo>& models_;
   const VoiceStore& saved_;
   std::map<ModelKind, std::string> ids_on_demand_;  // empty if the models were named
   std::vector<std::string> ids_;

@@ -286,7 +286,7 @@ void resolve_names(const Service& service, Draft& draft, BatchDefaults* batch) {
   const ModelChoice model = catalog.choose_model(options, draft.task ? draft.task : named.kind);
   draft.model_id = model.id;
   if (options.sample_rate == 0) options.sample_rate = draft.format->usual_rate;
-  if (options.sample_rate == 0) options.sample_rate = catalog.models()[model.index.value_or(0)].sample_rate;
+  if (options.sample_rate == 0) options.sample_rate = service.synthesizer.models()[model.index.value_or(0)].sample_rate;
   if (draft.task) options.model = model.index;
   if (model.takes_instruct && options.instruct.empty() && !service.settings.instruct.empty()) {
     // The server's own instruction picks no model.

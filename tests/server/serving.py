@@ -108,9 +108,9 @@ def environment(variables=None):
 
 @contextlib.contextmanager
 def serving(model, *options, env=None, stderr=None):
-    """A server of `model`, with further options and variables. Unless the test stops it, it must exit cleanly."""
+    """A server of `model` or, for None, of the default. Unless the test stops it, it must exit cleanly."""
     # One engine thread leaves a core to the client.
-    arguments = command_line("serve", "--model", model, "--port", 0, "--threads", 1, *options)
+    arguments = command_line("serve", *(["--model", model] if model else []), "--port", 0, "--threads", 1, *options)
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(

@@ -86,9 +86,9 @@ def test_http_1_0_has_no_chunks_and_learns_of_a_failure_by_a_reset(server):
 @pytest.mark.parametrize(
     ("data", "status"),
     [
-        (f"POST {SPEECH} HTTP/1.1\r\nContent-Length: {2**20 + 1}\r\n\r\n".encode(), 413),
-        (f"POST {SPEECH} HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n100001\r\n".encode(), 413),
-        (post(speech(input="a" * 2**21)), 413),
+        (f"POST {SPEECH} HTTP/1.1\r\nContent-Length: {2**24 + 1}\r\n\r\n".encode(), 413),
+        (f"POST {SPEECH} HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1000001\r\n".encode(), 413),
+        (b"GET /health HTTP/1.1\r\nContent-Length: 2097152\r\n\r\n" + b"a" * 2**21, 413),
         (b"GET /health HTTP/1.1\r\nCookie: " + b"a" * 17000 + b"\r\n\r\n", 431),
         (b"GET /health HTTP/1.1\r\n" + b"X-Filler: abcdefghij\r\n" * 2000 + b"\r\n", 431),
         (b"Hello there.\r\n\r\n", 400),

@@ -21,6 +21,10 @@ namespace http = boost::beast::http;
 constexpr std::size_t max_unparsed_bytes = 64 << 10;
 constexpr double linger_seconds = 2;
 
+ApiError body_too_large(std::size_t most) {
+  return {Status::ContentTooLarge, "body_too_large", concat("a body holds ", most, " bytes at most")};
+}
+
 // A read is pending at all times, even during a reply: that is how a disconnect is noticed at once.
 class HttpConnection final : public Connection {
  public:
@@ -82,7 +86,7 @@ class HttpConnection final : public Connection {
     state_ = State::Receiving;
     exchange_.emplace(service());
     exchange_->parser.header_limit(limits().header_bytes);
-    exchange_->parser.body_limit(std::numeric_limits<std::uint64_t>::max());
+    exchange_->parser.body_limit(limits().upload_bytes);
     set_deadline(limits().input_seconds);
   }
 
@@ -113,6 +117,7 @@ class HttpConnection final : public Connection {
     SystemError error;
     unparsed_.erase(0, exchange_->parser.put(asio::buffer(unparsed_), error));
     if (error == http::error::need_more && unparsed_.size() <= max_unparsed_bytes) return false;
+    if (error == http::error::body_limit) throw body_too_large(limits().upload_bytes);
     if (error == http::error::header_limit || error == http::error::need_more) {
       throw ApiError(Status::HeadersTooLarge, "headers_too_large",
                      concat("headers hold ", limits().header_bytes, " bytes at most"));
@@ -125,12 +130,9 @@ class HttpConnection final : public Connection {
   void check_body_size() {
     Exchange& exchange = *exchange_;
     const std::uint64_t size = exchange.parser.content_length().value_or(exchange.parser.get().body().size());
-    const std::size_t most = exchange.request.method == "POST" ? limits().upload_bytes : limits().body_bytes;
-    if (size > most) {
-      throw ApiError(Status::ContentTooLarge, "body_too_large", concat("a body holds ", most, " bytes at most"));
-    }
-    if (size > limits().body_bytes && !exchange.upload)
-      exchange.upload.emplace(service().arriving_uploads, limits().uploads);
+    if (size <= limits().body_bytes || exchange.upload) return;
+    if (exchange.request.method != "POST") throw body_too_large(limits().body_bytes);
+    exchange.upload.emplace(service().arriving_uploads, limits().uploads);
   }
 
   void on_header() {
