@@ -13,15 +13,14 @@
 #include <optional>
 #include <utility>
 
+#include "audio/convert.h"
 #include "core/fail.h"
 #include "core/files.h"
-#include "core/process.h"
 
 namespace quaver {
 namespace {
 
 constexpr int lowest_rate = 4000;
-constexpr int highest_rate = 384000;
 constexpr int most_channels = 32;
 constexpr std::size_t most_piped_bytes = 256 << 20;
 
@@ -48,11 +47,9 @@ class SoundFile {
   [[nodiscard]] const SF_INFO& info() const { return info_; }
   [[nodiscard]] bool is_unknown_format() const { return error_ == SF_ERR_UNRECOGNISED_FORMAT; }
 
-  // libsndfile reads a WAV or FLAC file that ends early without complaint.
+  // libsndfile does not complain of a file that ends early, or of a gap in an Ogg stream.
   [[nodiscard]] bool promised_more_than(std::size_t frames) const {
-    if ((info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC) {
-      return info_.frames != SF_COUNT_MAX && std::cmp_less(frames, info_.frames);
-    }
+    if (info_.frames != SF_COUNT_MAX && std::cmp_less(frames + info_.samplerate / 10, info_.frames)) return true;
     SF_CHUNK_INFO chunk{.id = "data", .id_size = 4};
     const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(get(), &chunk);
     constexpr unsigned unknown_size = 0x7F000000;  // a program that writes to a pipe puts 2 or 4 GB there
@@ -81,36 +78,6 @@ class SoundFile {
   std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file_{nullptr, sf_close};
 };
 
-// ffmpeg's name for the container, if it is one that ffmpeg is trusted with.
-std::optional<std::string> container_for_ffmpeg(std::string_view bytes) {
-  if (bytes.size() < 8) return std::nullopt;
-  if (bytes.substr(4, 4) == "ftyp") return "mov";
-  if (bytes.starts_with("\x1A\x45\xDF\xA3")) return "matroska";
-  if (bytes.starts_with("\xFF\xF1") || bytes.starts_with("\xFF\xF9")) return "aac";
-  return std::nullopt;
-}
-
-// The same audio as a Sun AU file, whose header need not know its length. ffmpeg is told the container, so it never
-// takes the bytes for a playlist, and has no protocol that opens a path or a URL. Its cache lets it seek in its input.
-std::string convert_with_ffmpeg(std::string_view bytes, const std::string& container, const std::string& origin,
-                                double max_seconds) {
-  // clang-format off
-  ProcessResult result = run_process(
-      {"ffmpeg", "-nostdin", "-loglevel", "error", "-xerror", "-max_alloc", "100000000", "-threads", "1",
-       "-protocol_whitelist", "cache,pipe", "-read_ahead_limit", "-1", "-f", container, "-i", "cache:pipe:0",
-       "-map", "0:a:0", "-map_metadata", "-1", "-t", std::to_string(max_seconds + 1),
-       "-codec:a", "pcm_f32be", "-f", "au", "pipe:1"},
-      {.input = bytes,
-       .time_limit = std::chrono::seconds(20 + static_cast<int>(max_seconds / 10)),
-       .max_output_bytes = static_cast<std::size_t>(max_seconds + 2) * highest_rate * sizeof(float)});
-  // clang-format on
-  if (result.errors.find("matches no streams") != std::string::npos) refuse(origin, " has no audio track");
-  if (!result.succeeded || result.errors.find("ended prematurely") != std::string::npos) {
-    refuse(origin, " is damaged or cut short: ffmpeg cannot decode it");
-  }
-  return std::move(result.output);
-}
-
 std::vector<float> read_mono(const SoundFile& file, const std::string& origin, double max_seconds) {
   const SF_INFO& info = file.info();
   const auto most_frames = static_cast<std::size_t>(max_seconds * info.samplerate);
@@ -126,7 +93,7 @@ std::vector<float> read_mono(const SoundFile& file, const std::string& origin, d
     }
     if (mono.size() > most_frames) refuse(origin, " is too long: the limit is ", max_seconds, " s");
   }
-  if (file.promised_more_than(mono.size())) refuse(origin, " is cut short: its header promises more audio");
+  if (file.promised_more_than(mono.size())) refuse(origin, " is damaged or cut short: some of its audio is missing");
   if (mono.empty()) refuse(origin, " holds no audio");
   if (!std::ranges::all_of(mono, [](float sample) { return std::isfinite(sample); })) {
     refuse(origin, " is damaged: some of its samples are not numbers");
@@ -148,16 +115,13 @@ std::vector<float> resample(const std::vector<float>& samples, int rate, int tar
 
 std::vector<float> read_audio(std::string_view bytes, const std::string& origin, const AudioTarget& target) {
   if (bytes.empty()) refuse(origin, " is empty");
-  std::string converted;
-  if (const auto container = container_for_ffmpeg(bytes)) {
-    bytes = converted = convert_with_ffmpeg(bytes, *container, origin, target.max_seconds);
-  }
-  const SoundFile file(bytes);
+  const std::optional<std::string> converted = convert_to_au(bytes, origin, target.max_seconds);
+  const SoundFile file(converted ? *converted : bytes);
   if (file.is_unknown_format()) refuse(origin, " is not audio in a known format: use WAV, FLAC, MP3, Ogg, M4A or WebM");
   if (file.get() == nullptr) refuse(origin, " is damaged or cut short: its header cannot be read");
   const int rate = file.info().samplerate;
-  if (rate < lowest_rate || rate > highest_rate) {
-    refuse(origin, " has a sample rate of ", rate, "; expected ", lowest_rate, " to ", highest_rate);
+  if (rate < lowest_rate || rate > highest_input_rate) {
+    refuse(origin, " has a sample rate of ", rate, "; expected ", lowest_rate, " to ", highest_input_rate);
   }
   if (file.info().channels > most_channels) refuse(origin, " has more than ", most_channels, " channels");
   const std::vector<float> mono = read_mono(file, origin, target.max_seconds);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Recordings as people have them. libsndfile reads WAV, FLAC, MP3, Ogg and its other formats; M4A, WebM and AAC go
-// through ffmpeg, run as a program. Channels are averaged and the rate is changed as librosa does it.
+// Recordings as people have them: what libsndfile reads, and what convert.h turns into that. Channels are averaged and
+// the rate is changed as librosa does it.
 
 #include <filesystem>
 #include <string>

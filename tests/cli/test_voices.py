@@ -65,6 +65,19 @@ def test_channels_are_averaged_and_resampled_as_librosa_does(samples_of, rate, k
     np.testing.assert_allclose(samples[: len(expected)], expected, atol=2e-6)
 
 
+def test_an_mp3_that_states_no_length_is_read_to_its_end(samples_of):
+    noise = np.random.default_rng(1).uniform(-0.5, 0.5, 6000)
+    Path("me.wav").write_bytes(encoded(np.concatenate([noise, hum(3)])))
+    assert len(samples_of(converted("a.mp3", "-q:a", "4", "-write_xing", "0"))) >= 78000
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "a.m4a", "a.webm"])
+def test_half_a_file_is_refused(add, name):
+    data = converted(name)
+    Path(name).write_bytes(data[: len(data) // 2])
+    assert "cut short" in refusal(*add, "me", "--audio", name)
+
+
 @pytest.mark.parametrize("name", ["a.mp3", "a.ogg", "a.opus", "a.m4a", "a.webm"])
 def test_lossy_formats_keep_the_sound_in_place(samples_of, name):
     samples = samples_of(converted(name, "-ar", "48000", "-ac", "2"))

@@ -186,7 +186,7 @@ def test_the_websocket_clones(server):
         ({"ref_audio": "me.wav"}, "expected a data URL"),
         ({"ref_audio": 7}, "expected a string"),
         ({"references": [{}, {}]}, "a list of one"),
-        ({"references": ["me.wav"]}, "audio_path"),
+        ({"references": [{}]}, "audio_path"),
         ({"speaker_embedding": ["a"]}, "a list of numbers"),
         ({"ref_text": TRANSCRIPT}, "needs ref_audio"),
         ({"task_type": "Base"}, "Base"),

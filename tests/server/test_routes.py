@@ -73,7 +73,7 @@ def test_a_wrong_model(two_models):
 
 
 def test_instructions_are_skipped_only_under_an_openai_name(two_models):
-    skipped = two_models.speak(model="gpt-4o-mini-tts", instructions="Whisper.")
+    skipped = two_models.speak(model="gpt-4o-mini-tts", voice="alloy", instructions="Whisper.")
     assert (skipped.body, skipped.headers["X-Quaver-Ignored"]) == (two_models.speak().body, "instructions")
     two_models.logged(request_id=skipped.headers["X-Request-ID"], level="warning", ignored="instructions")
     assert two_models.speak(model="tts-1-hd", instructions="Whisper.").headers["X-Quaver-Ignored"] is None
@@ -110,18 +110,17 @@ def test_health_and_info(two_models):
 def test_openapi_is_true_to_the_routes(server):
     document = server.get("/openapi.json").json()
     bodies = {SPEECH: {"input": "Hello."}, BATCH: {"items": [{"input": "Hello."}]}}
-    assert len(document["paths"]) == 11
+    refusals = {("post", "/v1/audio/voices"): 400, ("delete", "/v1/audio/voices/{name}"): 404}
+    assert len(document["paths"]) == 12
     for path, operations in document["paths"].items():
-        [(method, operation)] = operations.items()
-        answer = server.request(method.upper(), path, bodies.get(path))
-        if "101" in operation["responses"]:
-            assert answer.status == 426
-        else:
-            assert answer.status == 200
-            assert answer.headers.get_content_type() in operation["responses"]["200"]["content"]
-        wrong = server.request("DELETE", path)
+        for method, operation in operations.items():
+            answer = server.request(method.upper(), path, bodies.get(path))
+            assert answer.status == (426 if "101" in operation["responses"] else refusals.get((method, path), 200))
+            if answer.status == 200:
+                assert answer.headers.get_content_type() in operation["responses"]["200"]["content"]
+        wrong = server.request("PUT", path)
         assert wrong.status == 405
-        assert wrong.headers["Allow"].startswith(method.upper())
+        assert set(wrong.headers["Allow"].lower().split(", ")) - {"head"} == set(operations)
     assert server.get("/v1").error(404)["code"] == "not_found"
 
 
@@ -129,7 +128,7 @@ def test_openapi_is_true_to_the_fields(server):
     properties = server.get("/openapi.json").json()["components"]["schemas"]["Speech"]["properties"]
     assert len(properties) > 25
     for name in properties:
-        assert server.request("POST", SPEECH, {"input": "Hello.", name: [0]}).error(400)["param"] == name
+        assert server.request("POST", SPEECH, {"input": "Hello.", name: [[0]]}).error(400)["param"] == name
     for name in properties["response_format"]["enum"]:
         assert server.speak(response_format=name).status == 200
 

@@ -67,9 +67,10 @@ def test_hosts_and_origins_can_be_allowed(serve, model):
 def test_with_a_key_only_health_and_names_are_open(serve, model):
     server = serve(model, "--fixed-frames", 2, env={"QUAVER_API_KEY": "sesame"})
     for path, operations in server.get("/openapi.json", KEY).json()["paths"].items():
-        [(method, operation)] = operations.items()
-        assert server.request(method.upper(), path).status == (200 if path in OPEN_PATHS else 401)
-        assert ("security" in operation) == (path not in OPEN_PATHS)
+        for method, operation in operations.items():
+            is_open = method == "get" and path in OPEN_PATHS
+            assert server.request(method.upper(), path).status == (200 if is_open else 401)
+            assert ("security" in operation) != is_open
     for wrong in ["", "Bearer ", "Bearer sesam", "Bearer sesame2", "Bearer SESAME", "Basic sesame", "sesame"]:
         assert server.speak({"Authorization": wrong}).error(401)["code"] == "invalid_api_key"
     assert server.speak(KEY | {"Host": "tts.example.com"}).status == 200

@@ -198,7 +198,7 @@ def test_a_connection_serves_one_request_after_another(server):
         ({"instructions": "Whisper."}, None, "no instruction"),
         ({"task_type": "VoiceDesign"}, "task_type", "voice_design"),
         ({"word_timestamps": True}, "word_timestamps", "not supported"),
-        ({"ref_audio": "data:audio/wav;base64,"}, "ref_audio", "not supported"),
+        ({"ref_audio": "data:audio/wav;base64,"}, "ref_audio", "is empty"),
     ],
     ids=lambda value: str(value)[:30],
 )
