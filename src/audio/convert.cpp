@@ -45,7 +45,8 @@ std::string convert_mp3(std::string_view bytes, const std::string& origin, doubl
   mpg123_param(decoder, MPG123_RESYNC_LIMIT, -1, 0);  // tags may follow the audio
   mpg123_open_feed(decoder);
 
-  std::array<std::uint32_t, 6> header = {0x2E736E64, sizeof header, UINT32_MAX, /*float*/ 6, /*rate*/ 0, /*channels*/ 0};
+  std::array<std::uint32_t, 6> header = {0x2E736E64,  sizeof header, UINT32_MAX,
+                                         /*float*/ 6, /*rate*/ 0,    /*channels*/ 0};
   std::string samples;
   std::size_t frames = 0;
   while (static_cast<double>(frames) <= (max_seconds + 1) * header[4]) {
@@ -66,7 +67,8 @@ std::string convert_mp3(std::string_view bytes, const std::string& origin, doubl
     } else if (status != MPG123_OK) {
       const bool ended = status == MPG123_NEED_MORE || status == MPG123_DONE;
       // A file that states its length may be out by a few frames of its own.
-      if (!ended || frames == 0 || mpg123_length(decoder) > static_cast<off_t>(frames + header[4] / 10)) refuse_damaged(origin);
+      if (!ended || frames == 0 || mpg123_length(decoder) > static_cast<off_t>(frames + header[4] / 10))
+        refuse_damaged(origin);
       break;
     }
   }
@@ -89,11 +91,11 @@ std::optional<std::string> convert_to_au(std::string_view bytes, const std::stri
   const auto has = [&](std::size_t offset, std::string_view mark) {
     return body.size() > offset && body.substr(offset).starts_with(mark);
   };
-  const char* container = has(4, "ftyp")                                ? "mov"
-                          : has(0, "\x1A\x45\xDF\xA3")                  ? "matroska"
-                          : has(0, "\xFF\xF1") || has(0, "\xFF\xF9")    ? "aac"
-                          : has(0, "OggS") && has(29, "FLAC")           ? "ogg"
-                                                                        : nullptr;
+  const char* container = has(4, "ftyp")                             ? "mov"
+                          : has(0, "\x1A\x45\xDF\xA3")               ? "matroska"
+                          : has(0, "\xFF\xF1") || has(0, "\xFF\xF9") ? "aac"
+                          : has(0, "OggS") && has(29, "FLAC")        ? "ogg"
+                                                                     : nullptr;
   if (container != nullptr) return convert_with_ffmpeg(body, container, origin, max_seconds);
   const bool tagged = body.size() < bytes.size() && !has(0, "fLaC") && !has(0, "RIFF");
   const bool synchronised = has(0, "\xFF") && body.size() > 1 && (body[1] & 0xE0) == 0xE0;

@@ -130,7 +130,8 @@ std::vector<float> read_audio(std::string_view bytes, const std::string& origin,
 
 std::vector<float> read_audio_file(const std::filesystem::path& path, const AudioTarget& target) {
   std::error_code unreadable;
-  if (!is_fifo(path, unreadable)) return read_audio(MappedFile(path, ErrorCode::InvalidArgument).text(), concat(path), target);
+  if (!is_fifo(path, unreadable))
+    return read_audio(MappedFile(path, ErrorCode::InvalidArgument).text(), concat(path), target);
   std::ifstream pipe(path, std::ios::binary);
   std::string bytes;
   for (std::array<char, 1 << 16> block{}; pipe.read(block.data(), block.size()).gcount() > 0;) {

@@ -83,7 +83,8 @@ void take_transcript(Draft& draft, const Field& field) {
 
 void take_references(Draft& draft, const Field& field) {
   if (!is_used(field)) return;
-  if (!field.json().is_array() || field.json().size() != 1 || !field.json()[0].is_object()) field.expected("a list of one {audio_path, text}");
+  if (!field.json().is_array() || field.json().size() != 1 || !field.json()[0].is_object())
+    field.expected("a list of one {audio_path, text}");
   if (draft.recording) throw bad_request("references and ref_audio are both given", "references");
   draft.recording.emplace(field.json()[0], "audio_path");
   if (const Field text(field.json()[0], "text"); text.given()) take_transcript(draft, text);

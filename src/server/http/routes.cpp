@@ -95,7 +95,8 @@ Piece info(Service& service) {
       {"load", {{"running", load.running}, {"waiting", load.waiting}, {"real_time_share", load.real_time_share}}},
       {"voice_aliases", service.catalog.voice_aliases()},
       {"limits", describe_limits(service.settings.limits)}};
-  for (int i = 0; i < std::ssize(service.synthesizer.models()); ++i) facts["models"].push_back(describe_model(service, i));
+  for (int i = 0; i < std::ssize(service.synthesizer.models()); ++i)
+    facts["models"].push_back(describe_model(service, i));
   for (const AudioFormat& format : audio_formats()) facts["formats"].push_back(format.name);
   if (service.settings.fixed_frames) facts["fixed_frames"] = *service.settings.fixed_frames;
   return json_piece(facts);

@@ -1,15 +1,16 @@
-#include <sys/stat.h>
 #include <unicode/locid.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <list>
 #include <mutex>
 
 #include "core/fail.h"
+#include "core/system.h"
 #include "quaver/voice.h"
 #include "speech/voices/voice_file.h"
 
@@ -60,13 +61,10 @@ std::optional<std::string> saved_name(std::string_view name) {
 
 fs::path path_in(const fs::path& folder, const std::string& name) { return folder / (name + std::string(extension)); }
 
-// What changes when a file is replaced or rewritten.
-using Stamp = std::array<std::int64_t, 4>;
-
-std::optional<Stamp> stamp_of(const fs::path& path) {
-  struct stat file{};
-  if (stat(path.c_str(), &file) != 0) return std::nullopt;
-  return Stamp{static_cast<std::int64_t>(file.st_ino), file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
+// What changes when a file is replaced or rewritten. Opening it makes a network file system look again.
+std::string stamp_of(const fs::path& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "re"), std::fclose);
+  return file ? file_version(fileno(file.get())) : "";
 }
 
 // Runs `read`, unless the file has been removed in the meantime.
@@ -75,7 +73,7 @@ auto read_if_present(const fs::path& path, const Read& read) -> decltype(read())
   try {
     return read();
   } catch (const Error&) {
-    if (stamp_of(path)) throw;
+    if (exists(path)) throw;
     return {};
   }
 }
@@ -86,7 +84,7 @@ class VoiceStore::Cache {
  public:
   std::shared_ptr<const Reference> get(const fs::path& path) {
     // Taken before reading: a file that is replaced in between is then read again next time.
-    const std::optional<Stamp> stamp = stamp_of(path);
+    const std::string stamp = stamp_of(path);
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find(entries_, path.native(), &Entry::path);
     if (found != entries_.end() && found->stamp == stamp) {
@@ -106,7 +104,7 @@ class VoiceStore::Cache {
  private:
   struct Entry {
     std::string path;
-    std::optional<Stamp> stamp;
+    std::string stamp;
     std::shared_ptr<const Reference> reference;
   };
   std::mutex mutex_;
