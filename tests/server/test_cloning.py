@@ -3,11 +3,13 @@
 import base64
 import functools
 import http.server
+import io
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import soundfile
 from websockets.sync.client import connect
 
 from program import quaver
@@ -170,7 +172,8 @@ def test_the_websocket_clones(server):
     sound = live(server, voice="live")
     assert len(sound) == 4 * FRAME_BYTES
     assert live(server, ref_audio=data_url(CLIP), ref_text=TRANSCRIPT) == sound
-    assert live(server, ref_audio=data_url(encoded(hum(), kind="FLAC")), ref_text=TRANSCRIPT) == sound
+    in_one_small_message = encoded(soundfile.read(io.BytesIO(CLIP), dtype="int16")[0], kind="FLAC")
+    assert live(server, ref_audio=data_url(in_one_small_message), ref_text=TRANSCRIPT) == sound
     assert "silent" in live(server, ref_audio=data_url(encoded(0 * hum())))["message"]
     assert live(server, padding=" " * 100_000)["code"] == "input_too_large"
 
@@ -269,6 +272,11 @@ def test_urls_and_paths_need_the_operators_leave(server, serve, base_model, medi
     outside = tmp_path / "open.wav"
     outside.write_bytes(CLIP)
     (tmp_path / "open/link.wav").symlink_to(outside)
-    for address in [outside, clip.parent / "../open.wav", clip.parent / "link.wav", f"http://localhost:{media.server_port}/"]:
+    for address in [
+        outside,
+        clip.parent / "../open.wav",
+        clip.parent / "link.wav",
+        f"http://localhost:{media.server_port}/",
+    ]:
         assert lenient.speak(ref_audio=str(address)).error(400)["code"] == "media_not_allowed"
     assert media.asked == ["/my%20clip.wav", "/more"]

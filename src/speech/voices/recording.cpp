@@ -10,8 +10,8 @@
 #include <span>
 
 #include "audio/reader.h"
-#include "core/fail.h"
 #include "quaver/voice.h"
+#include "speech/require.h"
 
 namespace quaver {
 namespace {
@@ -24,11 +24,6 @@ constexpr float largest_sample = 16;  // float files may pass full scale, but no
 constexpr double fewest_letters_per_second = 3;
 constexpr double most_letters_per_second = 40;
 constexpr std::size_t most_text_bytes = 20'000;
-
-template <class... Parts>
-void require(bool condition, const Parts&... parts) {
-  if (!condition) fail(ErrorCode::InvalidArgument, parts...);
-}
 
 // The time in which the clip is above -60 dBFS and within 30 dB of its loudest moment.
 double sound_seconds(std::span<const float> samples) {
