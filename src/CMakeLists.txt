@@ -25,8 +25,10 @@ else()
   target_compile_definitions(quaver_audio PRIVATE QUAVER_WITHOUT_SONIC)
 endif()
 quaver_layer(hub USES formats LINKS CURL::libcurl OpenSSL::Crypto fmt::fmt)
+quaver_layer(layout USES formats)
+quaver_layer(convert USES layout model text)
 quaver_layer(test_model USES model text)
-quaver_layer(speech USES engine backend/cpu text audio hub)
+quaver_layer(speech USES engine backend/cpu text audio hub layout)
 target_compile_definitions(quaver_speech PRIVATE QUAVER_HAS_CUDA=$<BOOL:${QUAVER_HAS_CUDA}>)
 if(QUAVER_HAS_CUDA)
   target_link_libraries(quaver_speech PRIVATE quaver_backend_cuda)
@@ -36,10 +38,11 @@ quaver_layer(server USES speech LINKS Boost::headers spdlog::spdlog PkgConfig::P
 target_compile_definitions(quaver_server PRIVATE QUAVER_VERSION="${PROJECT_VERSION}")
 quaver_layer(load USES audio text LINKS CURL::libcurl)
 
-# These wait for the network or the engine, and build much sooner so.
-foreach(layer book hub server)
+# These wait for the network, the disk or the engine, and build much sooner so.
+foreach(layer book convert hub layout server)
   target_compile_options(quaver_${layer} PRIVATE -O1)
 endforeach()
+set_source_files_properties(convert/convert.cpp PROPERTIES COMPILE_OPTIONS -O3) # it looks at every weight
 
 # What a program that uses the public headers links.
 add_library(quaver::quaver ALIAS quaver_speech)

@@ -14,6 +14,8 @@ void add_normalize(Command& root);
 void add_tokenize(Command& root);
 void add_encode(Command& root);
 void add_decode(Command& root);
+void add_convert(Command& root);
+void add_inspect(Command& root);
 void add_make_test_model(Command& root);
 void add_bench(Command& root);
 void add_load(Command& root);

@@ -31,6 +31,7 @@ Json describe(const SynthesizerOptions& options) {
           {"threads", device.threads},
           {"cuda", cuda_status()},
           {"folder", model.folder.string()},
+          {"weights", model.weights.filename().string()},
           {"type", model.type},
           {"size", model.size},
           {"talker_layers", model.talker_layers},

@@ -19,6 +19,8 @@ void add_commands(Command& root) {
   add_tokenize(root);
   add_encode(root);
   add_decode(root);
+  add_convert(root);
+  add_inspect(root);
   add_make_test_model(root);
   add_bench(root);
   add_load(root);

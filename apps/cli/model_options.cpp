@@ -45,8 +45,9 @@ ModelSource reported_source(const std::string& name) { return {.name = name, .on
 Option add_model_options(Command& command, ModelSource& source) {
   source.on_download = DownloadReporter();
   command.section("Model");
-  Option model = command.text("--model,-m", "NAME", source.name,
-                              "A folder, a hub id or a short name (default: 0.6b on a CPU, 1.7b on a GPU)");
+  Option model =
+      command.text("--model,-m", "NAME", source.name,
+                   "A folder, a GGUF file, a hub id or a short name (default: 0.6b on a CPU, 1.7b on a GPU)");
   return model.excludes(command.option("--model-dir", "DIR", "A checkpoint's folder",
                                        [&source](const std::string& path) { source.name = model_folder(path); }));
 }
@@ -66,7 +67,8 @@ void add_device_options(Command& command, SynthesizerOptions& options) {
 }
 
 void add_encoder_options(Command& command, SynthesizerOptions& options) {
-  command.text("--codec-dir", "DIR", options.model.codec_dir, "The codec's folder (default: the checkpoint's own)");
+  command.text("--codec-dir", "DIR", options.model.codec_dir,
+               "The codec's folder or GGUF file (default: the checkpoint's own)");
   command.number("--threads", options.threads, 0, "CPU threads (default: 0, every core that may be used)");
 }
 

@@ -24,8 +24,9 @@ struct LanguageInfo {
 
 struct ModelInfo {
   std::filesystem::path folder;
-  std::string type;  // custom_voice, voice_design or base
-  std::string size;  // 0b6 or 1b7
+  std::filesystem::path weights;  // the file in it that has the talker's
+  std::string type;               // custom_voice, voice_design or base
+  std::string size;               // 0b6 or 1b7
   std::vector<VoiceInfo> voices;
   std::string default_voice;  // empty if there are no voices
   std::vector<LanguageInfo> languages;

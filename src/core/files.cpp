@@ -39,6 +39,17 @@ std::string_view MappedFile::text() const { return {reinterpret_cast<const char*
 
 void MappedFile::release() const { madvise(bytes_.data(), bytes_.size(), MADV_DONTNEED); }
 
+bool same_bytes(const MappedFile& first, const MappedFile& second) {
+  constexpr std::size_t piece = 16 << 20;
+  bool same = first.bytes().size() == second.bytes().size();
+  for (std::size_t at = 0; same && at < first.bytes().size(); at += piece) {
+    same = first.text().substr(at, piece) == second.text().substr(at, piece);
+    first.release();
+    second.release();
+  }
+  return same;
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "quaver-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) {

@@ -33,6 +33,9 @@ class MappedFile {
   std::span<std::byte> bytes_;
 };
 
+// Neither file stays in this process's resident memory.
+bool same_bytes(const MappedFile& first, const MappedFile& second);
+
 // A folder under the system's temporary directory, removed with everything in it on destruction.
 class TemporaryFolder {
  public:

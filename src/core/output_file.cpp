@@ -52,6 +52,11 @@ ScratchPath::~ScratchPath() {
   scratch_paths.erase(entry_);
 }
 
+void ScratchPath::keep() {
+  const std::scoped_lock lock(scratch_mutex);
+  entry_->clear();
+}
+
 void ScratchPath::remove_all() {
   const std::scoped_lock lock(scratch_mutex);
   for (const fs::path& path : scratch_paths) remove_quietly(path);

@@ -17,6 +17,9 @@ class ScratchPath {
 
   [[nodiscard]] const std::filesystem::path& path() const { return *entry_; }
 
+  // Leaves it in place after all.
+  void keep();
+
   // For a process that is about to end without running destructors. Any thread may call it, but not a signal handler.
   static void remove_all();
 

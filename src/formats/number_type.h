@@ -30,11 +30,17 @@ const NumberFormat& format_of(NumberType type);
 std::size_t stored_bytes(NumberType type, std::int64_t count);
 
 // A block of Q4_0. Its values are the float16 scale, which may be negative, times 32 integers from -8 to 7.
-struct Q4Block {
+struct [[gnu::packed]] Q4Block {
   std::uint16_t scale;
   std::uint8_t nibbles[16];
 
   [[nodiscard]] int integer(int index) const { return (nibbles[index % 16] >> (index / 16 * 4) & 15) - 8; }
+  void widen(std::int8_t* integers) const {
+    for (int i = 0; i < 16; ++i) {
+      integers[i] = static_cast<std::int8_t>(integer(i));
+      integers[i + 16] = static_cast<std::int8_t>(integer(i + 16));
+    }
+  }
 };
 
 }  // namespace quaver

@@ -13,6 +13,7 @@
 
 #include "core/fail.h"
 #include "core/numbers.h"
+#include "formats/json_text.h"
 
 namespace quaver {
 namespace {
@@ -22,9 +23,6 @@ using nlohmann::json;
 constexpr std::uint64_t max_header_bytes = 100'000'000;  // the format's own limit
 constexpr std::size_t length_bytes = sizeof(std::uint64_t);
 constexpr std::int64_t piece_elements = 1 << 16;
-
-// A string from the file, escaped so that it cannot break a message's line.
-std::string escaped(const std::string& text) { return json(text).dump(); }
 
 std::string_view header_text(const std::filesystem::path& path, std::string_view file) {
   if (file.starts_with("version https://git-lfs")) {
@@ -82,7 +80,10 @@ SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : TensorSet(
   try {
     const json header = json::parse(text);
     for (const auto& [name, entry] : header.items()) {
-      if (name == "__metadata__") continue;
+      if (name == "__metadata__") {
+        metadata_ = entry.dump();
+        continue;
+      }
       const auto shape = read_sizes(entry.at("shape"));
       const auto range = read_sizes(entry.at("data_offsets"));
       if (!shape || !range || range->size() != 2 || range->front() > range->back()) {
@@ -94,7 +95,7 @@ SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : TensorSet(
       const auto type_name = entry.at("dtype").get<std::string>();
       const auto format = std::ranges::find(number_formats(), type_name, &NumberFormat::name);
       if (format == number_formats().end()) {
-        add_unreadable(name, escaped(type_name));
+        add(name, Unreadable{type_name, *shape});
         continue;
       }
       Tensor tensor{format->type, *shape, data.data() + range->front(), file};

@@ -16,6 +16,12 @@ namespace quaver {
 class SafetensorsFile : public TensorSet {
  public:
   explicit SafetensorsFile(const std::filesystem::path& path);
+
+  // As JSON.
+  [[nodiscard]] const std::string& metadata() const { return metadata_; }
+
+ private:
+  std::string metadata_ = "{}";
 };
 
 struct TensorSpec {

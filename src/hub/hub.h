@@ -13,8 +13,8 @@ enum class ModelFiles {
   All,
 };
 
-// The folder of a model given as a folder, a hub id or a short name. Files that the Hugging Face cache lacks are
-// downloaded into it.
+// Where a model is, given as a folder, a file of weights, a hub id or a short name. Files that the Hugging Face cache
+// lacks are downloaded into it.
 std::filesystem::path locate_model(const std::string& name, ModelFiles files,
                                    const std::function<void(const DownloadProgress&)>& on_download);
 

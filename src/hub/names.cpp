@@ -39,7 +39,7 @@ std::string hub_id(const std::string& name) {
 
   const std::filesystem::path path(name);
   std::error_code unreadable;
-  if (exists(path, unreadable)) fail(ErrorCode::BadModel, path, " is a file; expected a model's folder");
+  if (exists(path, unreadable)) fail(ErrorCode::BadModel, path, " is a file; expected a model's folder or GGUF file");
   if (!path.has_parent_path() && !name.starts_with('.') && !name.starts_with('~')) {
     fail(ErrorCode::BadModel, "unknown model ", path, "; expected a folder, a hub id (owner/name) or one of ",
          join(valid));

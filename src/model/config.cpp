@@ -105,8 +105,8 @@ class Field {
 };
 
 template <class Read>
-auto read_fields(const std::filesystem::path& path, const Read& read) {
-  return read_json_file(path, [&](const json& root) { return read(Field(path, &root)); });
+auto read_fields(const JsonText& file, const Read& read) {
+  return read_json(file, [&](const json& root) { return read(Field(file.path, &root)); });
 }
 
 std::string lower_case(std::string name) {
@@ -247,9 +247,9 @@ SpeakerEncoderConfig read_speaker_encoder(const Field& encoder) {
 
 }  // namespace
 
-ModelConfig read_model_config(const std::filesystem::path& folder) {
+ModelConfig read_model_config(const JsonText& file, const std::function<JsonText()>& generation) {
   ModelConfig config;
-  read_fields(folder / "config.json", [&](const Field& root) {
+  read_fields(file, [&](const Field& root) {
     require_model_type(root, "qwen3_tts", "a Qwen3-TTS speech model");
     root["tokenizer_type"].allow_only("qwen3_tts_tokenizer_12hz");
     config.type = root["tts_model_type"].text();
@@ -261,12 +261,21 @@ ModelConfig read_model_config(const std::filesystem::path& folder) {
     read_ids(root, config);
     config.speaker_encoder = read_speaker_encoder(root["speaker_encoder_config"]);
   });
-  read_fields(folder / "generation_config.json", [&](const Field& root) { read_generation(root, config); });
+  read_fields(generation(), [&](const Field& root) { read_generation(root, config); });
   return config;
 }
 
+ModelConfig read_model_config(const std::filesystem::path& folder) {
+  return read_model_config(read_json_text(folder / "config.json"),
+                           [&] { return read_json_text(folder / "generation_config.json"); });
+}
+
 CodecConfig read_codec_config(const std::filesystem::path& folder) {
-  return read_fields(folder / "config.json", [](const Field& root) {
+  return read_codec_config(read_json_text(folder / "config.json"));
+}
+
+CodecConfig read_codec_config(const JsonText& file) {
+  return read_fields(file, [](const Field& root) {
     require_model_type(root, "qwen3_tts_tokenizer_12hz", "the 12 Hz Qwen3-TTS codec");
     const Field decoder = root["decoder_config"];
     CodecConfig config;
@@ -288,6 +297,13 @@ CodecConfig read_codec_config(const std::filesystem::path& folder) {
     config.encoder = read_codec_encoder(root["encoder_config"], config.samples_per_frame);
     return config;
   });
+}
+
+void check_fit(const ModelConfig& model, const CodecConfig& codec, const std::filesystem::path& path) {
+  if (codec.codebooks != model.codes_per_frame || codec.codebook_size != model.codebook_size) {
+    fail(ErrorCode::BadModel, "the codec in ", path, " takes ", codec.codebooks, " codes below ", codec.codebook_size,
+         ", but the model makes ", model.codes_per_frame, " below ", model.codebook_size);
+  }
 }
 
 }  // namespace quaver

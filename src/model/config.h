@@ -2,9 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "formats/json_text.h"
 
 namespace quaver {
 
@@ -96,5 +99,10 @@ struct CodecConfig {
 // code would: sizes are positive and bounded, and every id lies inside its table.
 ModelConfig read_model_config(const std::filesystem::path& folder);
 CodecConfig read_codec_config(const std::filesystem::path& folder);  // the codec's own folder
+// The second file is read only if the first is of this model.
+ModelConfig read_model_config(const JsonText& file, const std::function<JsonText()>& generation);
+CodecConfig read_codec_config(const JsonText& file);
+// Throws BadModel unless the codec, which is at `path`, takes the codes that the model makes.
+void check_fit(const ModelConfig& model, const CodecConfig& codec, const std::filesystem::path& path);
 
 }  // namespace quaver

@@ -42,6 +42,8 @@ struct Matrix {
   [[nodiscard]] int results() const { return gated ? outputs() / 2 : outputs(); }
   // One output's weights for one tap.
   void read(int output, int tap, std::span<float> weights) const;
+  // The same as Q4_0's own blocks, which 8 bits hold exactly but rounding to them would not. Empty if they are not so.
+  [[nodiscard]] std::span<const Q4Block> q4_blocks(int output, int tap) const;
 };
 
 // Embeddings, read where they lie in the checkpoint.

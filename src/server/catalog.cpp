@@ -27,6 +27,8 @@ std::string openai_model(const std::string& name) {
 }
 
 std::string default_id(const ModelInfo& model) {
+  // One folder can hold several models' GGUF files.
+  if (const std::string file = model.weights.stem(); !file.empty() && !file.starts_with("model")) return file;
   const std::filesystem::path folder = (absolute(model.folder) / "").lexically_normal().parent_path();
   // The hub's cache keeps Owner/Name in models--Owner--Name/snapshots/REVISION.
   std::string repository = folder.parent_path().parent_path().filename();

@@ -1,10 +1,8 @@
 #include "speech/checkpoint.h"
 
-#include <algorithm>
 #include <array>
 
 #include "core/fail.h"
-#include "formats/safetensors.h"
 #include "text/language.h"
 #include "text/tokenizer.h"
 
@@ -12,7 +10,6 @@ namespace quaver {
 namespace {
 
 constexpr const char* default_voice = "ryan";
-constexpr const char* weights_file = "model.safetensors";
 
 std::filesystem::path locate(const ModelSource& source, ModelFiles files) {
   return locate_model(source.name.empty() ? default_model(Device::Auto, source.kind) : source.name, files,
@@ -23,6 +20,7 @@ ModelInfo describe(const Checkpoint& checkpoint) {
   const ModelConfig& config = checkpoint.config;
   ModelInfo info{
       .folder = checkpoint.folder,
+      .weights = checkpoint.stored_model.path,
       .type = config.type,
       .size = config.size,
       .takes_instruct = config.type == "voice_design" || (config.type == "custom_voice" && config.size != "0b6"),
@@ -40,25 +38,39 @@ ModelInfo describe(const Checkpoint& checkpoint) {
   return info;
 }
 
+std::unique_ptr<const Tokenizer> read_tokenizer(const StoredPart& model) {
+  const DiskCache cache(cache_folder());
+  if (const GgufFile* file = model.vocabulary()) return std::make_unique<const Tokenizer>(*file, cache);
+  return std::make_unique<const Tokenizer>(model.folder(), cache);
+}
+
+// Only every byte can show that two copies are the same, so the answer is kept for as long as neither changes.
+bool same_content(const std::filesystem::path& first_path, const std::filesystem::path& second_path) {
+  const MappedFile first(first_path, ErrorCode::BadModel);
+  const MappedFile second(second_path, ErrorCode::BadModel);
+  if (first.bytes().size() != second.bytes().size()) return false;
+  if (equivalent(first_path, second_path)) return true;
+  const auto answer = DiskCache(cache_folder()).fetch({{&first, &second}, "same"}, 1, [&](const auto& append) {
+    append(std::array{static_cast<std::byte>(same_bytes(first, second))});
+  });
+  return answer ? answer->bytes.front() != std::byte() : same_bytes(first, second);
+}
+
 }  // namespace
 
 Checkpoint::Checkpoint(const ModelSource& source, ModelFiles files)
-    : folder(locate(source, files)),
-      codec_folder(source.codec_dir.empty() ? folder / "speech_tokenizer" : source.codec_dir),
-      config(read_model_config(folder)),
-      codec(read_codec_config(codec_folder)),
+    : stored_model(StoredPart::model(locate(source, files))),
+      stored_codec(StoredPart::codec(source.codec_dir, stored_model)),
+      folder(stored_model.folder()),
+      config(read_model_config(stored_model.config(ConfigKind::Model),
+                               [&] { return stored_model.config(ConfigKind::Generation); })),
+      codec(read_codec_config(stored_codec.config(ConfigKind::Codec))),
       info(describe(*this)) {
-  if (codec.codebooks != config.codes_per_frame || codec.codebook_size != config.codebook_size) {
-    fail(ErrorCode::BadModel, "the codec in ", codec_folder, " takes ", codec.codebooks, " codes below ",
-         codec.codebook_size, ", but the model makes ", config.codes_per_frame, " below ", config.codebook_size);
-  }
+  check_fit(config, codec, stored_codec.path);
 }
 
-TensorSet Checkpoint::model_weights() const { return SafetensorsFile(folder / weights_file); }
-TensorSet Checkpoint::codec_weights() const { return SafetensorsFile(codec_folder / weights_file); }
-
 std::unique_ptr<const Tokenizer> Checkpoint::tokenizer() const {
-  auto tokenizer = std::make_unique<const Tokenizer>(folder, DiskCache(cache_folder()));
+  auto tokenizer = read_tokenizer(stored_model);
   if (tokenizer->size() > config.text_vocabulary) {
     fail(ErrorCode::BadModel, "the vocabulary in ", folder, " has ", tokenizer->size(), " tokens, but the model has ",
          config.text_vocabulary);
@@ -67,10 +79,8 @@ std::unique_ptr<const Tokenizer> Checkpoint::tokenizer() const {
 }
 
 bool Checkpoint::has_codec_of(const Checkpoint& other) const {
-  return std::ranges::all_of(std::array{"config.json", weights_file}, [&](const char* name) {
-    return MappedFile(codec_folder / name, ErrorCode::BadModel).text() ==
-           MappedFile(other.codec_folder / name, ErrorCode::BadModel).text();
-  });
+  return stored_codec.config(ConfigKind::Codec).text == other.stored_codec.config(ConfigKind::Codec).text &&
+         same_content(stored_codec.path, other.stored_codec.path);
 }
 
 std::filesystem::path pull_model(const ModelSource& source) { return locate(source, ModelFiles::All); }
@@ -78,9 +88,9 @@ std::filesystem::path pull_model(const ModelSource& source) { return locate(sour
 ModelInfo describe_model(const ModelSource& source) { return Checkpoint(source, ModelFiles::Metadata).info; }
 
 std::vector<Token> tokenize(const ModelSource& source, std::string_view text) {
-  const Tokenizer tokenizer(locate(source, ModelFiles::Metadata));
+  const auto tokenizer = read_tokenizer(StoredPart::model(locate(source, ModelFiles::Metadata)));
   std::vector<Token> tokens;
-  for (const std::int32_t id : tokenizer.encode(text)) tokens.push_back({id, tokenizer.token_bytes(id)});
+  for (const std::int32_t id : tokenizer->encode(text)) tokens.push_back({id, tokenizer->token_bytes(id)});
   return tokens;
 }
 

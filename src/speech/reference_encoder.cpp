@@ -45,6 +45,15 @@ std::vector<float> with_closing_silence(std::span<const float> samples) {
   return closed;
 }
 
+// Some converters leave the encoders out.
+TensorSet with_encoder(TensorSet weights, const char* prefix, const char* name) {
+  if (!weights.holds(prefix)) {
+    fail(ErrorCode::BadModel, weights.path(), " does not hold the ", name,
+         ", so it cannot clone a voice; use the official checkpoint, or what quaver convert makes of it");
+  }
+  return weights;
+}
+
 }  // namespace
 
 class ReferenceEncoder::Impl {
@@ -58,7 +67,8 @@ class ReferenceEncoder::Impl {
       fail(ErrorCode::InvalidArgument, "cloning a voice needs a Base model, but ", checkpoint_.folder, " is ",
            checkpoint_.config.type);
     }
-    speaker_ = std::make_unique<SpeakerEncoder>(checkpoint_.config, checkpoint_.model_weights());
+    speaker_ = std::make_unique<SpeakerEncoder>(
+        checkpoint_.config, with_encoder(checkpoint_.model_weights(), "speaker_encoder.", "speaker encoder"));
     return fingerprint_ = fmt::format("{:016x}", speaker_->network().fingerprint(codec().network().fingerprint(0)));
   }
 
@@ -82,7 +92,9 @@ class ReferenceEncoder::Impl {
  private:
   CodecEncoder& codec() {
     const std::scoped_lock lock(describing_);
-    if (!codec_) codec_ = std::make_unique<CodecEncoder>(checkpoint_.codec, checkpoint_.codec_weights());
+    if (!codec_)
+      codec_ = std::make_unique<CodecEncoder>(checkpoint_.codec,
+                                              with_encoder(checkpoint_.codec_weights(), "encoder.", "codec's encoder"));
     return *codec_;
   }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "formats/gguf.h"
 #include "text/utf16.h"
 #include "text/vocabulary.h"
 
@@ -85,6 +86,9 @@ Tokenizer::Tokenizer(const std::filesystem::path& folder, const DiskCache& cache
   const MappedFile merges(folder / "merges.txt", ErrorCode::BadModel);
   tables_ = std::make_unique<Tables>(Vocabulary::cached(cache, {&tokens, &merges}, [&] { return Vocabulary(folder); }));
 }
+
+Tokenizer::Tokenizer(const GgufFile& file, const DiskCache& cache)
+    : tables_(std::make_unique<Tables>(Vocabulary::cached(cache, {&file.file()}, [&] { return Vocabulary(file); }))) {}
 
 Tokenizer::~Tokenizer() = default;
 

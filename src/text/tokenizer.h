@@ -11,11 +11,14 @@
 
 namespace quaver {
 
+class GgufFile;
+
 // Qwen's byte-level BPE. It is safe to use from several threads at once.
 class Tokenizer {
  public:
   // Reads vocab.json and merges.txt.
   explicit Tokenizer(const std::filesystem::path& folder, const DiskCache& cache = DiskCache());
+  Tokenizer(const GgufFile& file, const DiskCache& cache);
   Tokenizer(const Tokenizer&) = delete;
   Tokenizer& operator=(const Tokenizer&) = delete;
   ~Tokenizer();

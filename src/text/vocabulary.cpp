@@ -8,6 +8,7 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "formats/gguf.h"
 
 namespace quaver {
 namespace {
@@ -105,11 +106,71 @@ Vocabulary::Vocabulary(const std::filesystem::path& folder) {
   const std::filesystem::path tokens_path = folder / "vocab.json";
   read_tokens(tokens_path);
   const TokenIndex index(*this);
+  find_byte_ids(tokens_path, index);
+  read_merges(folder / "merges.txt", index);
+}
+
+Vocabulary::Vocabulary(const GgufFile& file) {
+  const auto list = [&](const char* key) {
+    const GgufValue* value = file.find(key);
+    if (value == nullptr || !value->is_list) fail(ErrorCode::BadModel, file.path(), " has no list ", key);
+    return *value;
+  };
+  const std::vector<std::string_view> tokens = list("tokenizer.ggml.tokens").strings();
+  const nlohmann::json kinds = list("tokenizer.ggml.token_type").json();
+  constexpr int ordinary = 1;
+  for (std::size_t id = 0; id < std::min(tokens.size(), kinds.size()); ++id) {
+    if (kinds[id] == ordinary) set_token(id, spelled_bytes(tokens[id]));
+  }
+  const TokenIndex index(*this);
+  find_byte_ids(file.path(), index);
+  for (const std::string_view line : list("tokenizer.ggml.merges").strings()) {
+    if (!add_merge(line, static_cast<std::int32_t>(merges_.size()), index)) {
+      fail(ErrorCode::BadModel, file.path(), " is damaged: merge ", merges_.size(), " is not of two of its tokens");
+    }
+  }
+  restore_dropped_merges(index);
+  finish_merges(file.path());
+}
+
+void Vocabulary::set_token(std::size_t id, std::string_view bytes) {
+  if (id >= spans_.size()) spans_.resize(id + 1);
+  spans_[id] = {static_cast<std::uint32_t>(pool_.size()), static_cast<std::uint32_t>(bytes.size())};
+  pool_ += bytes;
+}
+
+void Vocabulary::find_byte_ids(const std::filesystem::path& path, const TokenIndex& index) {
   for (int byte = 0; byte < 256; ++byte) {
     byte_ids_[byte] = index.find(std::string(1, static_cast<char>(byte)));
-    if (byte_ids_[byte] == no_token) fail(ErrorCode::BadModel, tokens_path, " has no token for the byte ", byte);
+    if (byte_ids_[byte] == no_token) fail(ErrorCode::BadModel, path, " has no token for the byte ", byte);
   }
-  read_merges(folder / "merges.txt", index);
+}
+
+bool Vocabulary::add_merge(std::string_view line, std::int32_t rank, const TokenIndex& index) {
+  const std::size_t space = line.find(' ');
+  const std::string left = spelled_bytes(line.substr(0, space));
+  const std::string right = space == std::string_view::npos ? "" : spelled_bytes(line.substr(space + 1));
+  const Merge merge{{index.find(left), index.find(right)}, rank, index.find(left + right)};
+  if (merge.parts.first == no_token || merge.parts.second == no_token || merge.merged == no_token) return false;
+  merges_.push_back(merge);
+  return true;
+}
+
+// Other converters take each line of merges.txt that begins with "#" for a comment. In this vocabulary tokens are
+// numbered in the order of their merges, so the lost ones can be told from the tokens.
+void Vocabulary::restore_dropped_merges(const TokenIndex& index) {
+  if (std::ranges::any_of(merges_, [&](const Merge& merge) { return bytes(merge.merged).starts_with('#'); })) return;
+  const std::size_t listed = merges_.size();
+  constexpr std::size_t longest_token = 256;
+  for (std::int32_t id = 0; id < size(); ++id) {
+    const std::string_view token = bytes(id);
+    for (std::size_t cut = 1; token.starts_with('#') && cut < token.size() && token.size() <= longest_token; ++cut) {
+      const std::pair parts(index.find(token.substr(0, cut)), index.find(token.substr(cut)));
+      if (parts.first != no_token && parts.second != no_token) merges_.push_back({parts, id, id});
+    }
+  }
+  if (merges_.size() == listed) return;
+  for (Merge& merge : merges_) merge.rank = merge.merged;
 }
 
 Vocabulary Vocabulary::cached(const DiskCache& cache, const std::vector<const MappedFile*>& sources,
@@ -151,12 +212,11 @@ Vocabulary Vocabulary::cached(const DiskCache& cache, const std::vector<const Ma
 void Vocabulary::read_tokens(const std::filesystem::path& path) {
   EntryReader reader([&](const std::string& spelling, std::uint64_t id) {
     if (id > max_id) fail(ErrorCode::BadModel, path, " has the id ", id, "; expected at most ", max_id);
-    if (id >= spans_.size()) spans_.resize(id + 1);
-    if (spans_[id].length != 0) fail(ErrorCode::BadModel, path, " gives the id ", id, " to two tokens");
+    if (id < spans_.size() && spans_[id].length != 0)
+      fail(ErrorCode::BadModel, path, " gives the id ", id, " to two tokens");
     const std::string bytes = spelled_bytes(spelling);
     if (bytes.empty()) fail(ErrorCode::BadModel, path, " does not spell token ", id, " in the byte-level alphabet");
-    spans_[id] = {static_cast<std::uint32_t>(pool_.size()), static_cast<std::uint32_t>(bytes.size())};
-    pool_ += bytes;
+    set_token(id, bytes);
   });
   if (!nlohmann::json::sax_parse(MappedFile(path, ErrorCode::BadModel).text(), &reader)) {
     fail(ErrorCode::BadModel, path, " is not valid: expected one complete JSON object of tokens and their ids");
@@ -172,17 +232,15 @@ void Vocabulary::read_merges(const std::filesystem::path& path, const TokenIndex
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     if (line.ends_with('\r')) line.remove_suffix(1);
     if (line.empty() || (number == 1 && line.starts_with("#version"))) continue;
-
-    const std::size_t space = line.find(' ');
-    const std::string left = spelled_bytes(line.substr(0, space));
-    const std::string right = space == std::string_view::npos ? "" : spelled_bytes(line.substr(space + 1));
-    const Merge merge{{index.find(left), index.find(right)}, number, index.find(left + right)};
-    if (merge.parts.first == no_token || merge.parts.second == no_token || merge.merged == no_token) {
+    if (!add_merge(line, number, index)) {
       fail(ErrorCode::BadModel, path, " is not valid at line ", number,
            ": expected two tokens of vocab.json that join into a third");
     }
-    merges_.push_back(merge);
   }
+  finish_merges(path);
+}
+
+void Vocabulary::finish_merges(const std::filesystem::path& path) {
   std::ranges::sort(merges_, {}, [](const Merge& merge) { return std::pair(merge.parts, merge.rank); });
 
   // A file cut at a line's end parses, and would quietly give the model ids that it was never trained on. Every longer

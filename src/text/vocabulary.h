@@ -13,17 +13,21 @@
 
 namespace quaver {
 
+class GgufFile;
+
 struct Merge {
   std::pair<std::int32_t, std::int32_t> parts;
   std::int32_t rank = 0;  // the lowest is applied first
   std::int32_t merged = 0;
 };
 
-// A checkpoint's vocab.json and merges.txt. The tables are flat, so that they can be cached as they are.
+// A checkpoint's vocab.json and merges.txt, or a GGUF file's two lists. The tables are flat, so that they can be cached
+// as they are.
 class Vocabulary {
  public:
   // All failures are BadModel.
   explicit Vocabulary(const std::filesystem::path& folder);
+  explicit Vocabulary(const GgufFile& file);
   // What `read` makes of these files, which it is spared if the cache has that already.
   static Vocabulary cached(const DiskCache& cache, const std::vector<const MappedFile*>& sources,
                            const std::function<Vocabulary()>& read);
@@ -45,6 +49,12 @@ class Vocabulary {
   Vocabulary() = default;
   void read_tokens(const std::filesystem::path& path);
   void read_merges(const std::filesystem::path& path, const TokenIndex& index);
+  void set_token(std::size_t id, std::string_view bytes);
+  void find_byte_ids(const std::filesystem::path& path, const TokenIndex& index);
+  // False unless the line is two tokens that join into a third.
+  bool add_merge(std::string_view line, std::int32_t rank, const TokenIndex& index);
+  void restore_dropped_merges(const TokenIndex& index);
+  void finish_merges(const std::filesystem::path& path);
 
   std::string pool_;         // every token's bytes
   std::vector<Span> spans_;  // of the pool, by id

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/numbers.h"
 #include "core/random.h"
 
 namespace quaver {
@@ -21,14 +20,9 @@ Row Draft::values(int count, float deviation, float mean) {
 }
 
 Tensor Draft::tensor(const Row& values, int width, NumberType type) {
-  const void* data = nullptr;
-  if (type == NumberType::F32) {
-    data = floats_.emplace_back(values).data();
-  } else {
-    data = halves_.emplace_back(values.size()).data();
-    std::ranges::transform(values, halves_.back().begin(), type == NumberType::F16 ? to_float16 : to_bfloat16);
-  }
-  return {.type = type, .shape = {std::ssize(values) / width, width}, .data = static_cast<const std::byte*>(data)};
+  std::vector<std::byte>& bytes = stored_.emplace_back(stored_bytes(type, std::ssize(values)));
+  format_of(type).encode(values, bytes.data());
+  return {.type = type, .shape = {std::ssize(values) / width, width}, .data = bytes.data()};
 }
 
 TableId Draft::table(const Row& values, int width, NumberType type) {

@@ -41,8 +41,7 @@ class Draft {
 
   std::uint64_t seed_;
   std::uint64_t counter_ = 0;
-  std::deque<Row> floats_;
-  std::deque<std::vector<std::uint16_t>> halves_;
+  std::deque<std::vector<std::byte>> stored_;
 };
 
 // A transformer layer and then a stage of a vocoder: every operation that keeps something between steps.

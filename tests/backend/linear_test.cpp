@@ -158,7 +158,8 @@ TEST_P(Products, StrideOverAnInputOnTheCpuAlone) {
 
 TEST_P(Products, ReadWeightsOfAnyTypeAndOrder) {
   using enum NumberType;
-  for (const auto& types : {std::pair(Bf16, Bf16), std::pair(F16, F16), std::pair(Bf16, F32)}) {
+  for (const auto& types :
+       {std::pair(Bf16, Bf16), std::pair(F16, F16), std::pair(Bf16, F32), std::pair(Q4, Q8), std::pair(Q8, Q4)}) {
     expect_as_defined(uneven, [&](Draft& draft, Arithmetic arithmetic) {
       const Matrix shape{.taps = 2, .inputs = 64, .arithmetic = arithmetic, .gated = true};
       const MatrixId stacked = draft.matrix(shape, 24, {}, types.first);
@@ -167,6 +168,21 @@ TEST_P(Products, ReadWeightsOfAnyTypeAndOrder) {
       draft.module.matrices[stacked.index].parts.push_back(transposed);
       return draft.program.linear("y", {.input = draft.input(64), .matrix = stacked});
     });
+  }
+}
+
+// Each input row picks out one column of the weights. Its 127 is exact in 8 bits, with a scale of 1.
+TEST_P(Products, LoseNothingOfWeightsThatComeInBlocks) {
+  Row picks = identity(32);
+  for (float& pick : picks) pick *= 127;
+  for (const Arithmetic arithmetic : arithmetics) {
+    for (const NumberType type : {NumberType::Q8, NumberType::Q4}) {
+      if (arithmetic != Arithmetic::Int8 && (arithmetic != Arithmetic::Int4 || type != NumberType::Q4)) continue;
+      Draft draft;
+      const MatrixId matrix = draft.matrix({.inputs = 32, .arithmetic = arithmetic}, 64, {}, type);
+      draft.program.finish(draft.program.linear("y", {.input = draft.input(picks, 32), .matrix = matrix}));
+      EXPECT_LE(error(draft, {{{0, 32}}}), 1e-6) << format_of(type).name << " as " << static_cast<int>(arithmetic);
+    }
   }
 }
 

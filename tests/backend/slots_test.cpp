@@ -145,7 +145,8 @@ TEST_P(Slots, CarryCodesAndHiddenStateFromProgramToProgram) {
     program.sample({x, sample.code, sample.audio_codes, sample.end_id, sample.min_frames});
     program.finish();
   };
-  const EmbedSum sum{.terms = {first, second}, .accumulate = true, .output = draft.input(width)};
+  const EmbedSum::Term in_blocks{draft.table(draft.values(codes * width), width, NumberType::Q8), 1};
+  const EmbedSum sum{.terms = {first, second, in_blocks}, .accumulate = true, .output = draft.input(width)};
   head(draft.program, draft.program.embed_sum("sum", sum), hidden, {.audio_codes = 12, .end_id = 45, .min_frames = 99});
   ProgramBuilder predictor(draft.module, 8);
   const EmbedSum pair{.terms = {{.state = hidden}, {.table = first.table, .index = 0, .step = 1}}};

@@ -78,8 +78,13 @@ class PanelPacker {
       const int output = output_at(matrix_, column);
       if (output >= matrix_.outputs()) return;
       for (int tap = 0; tap < matrix_.taps; ++tap) {
-        matrix_.read(output, tap, row_);
-        encode();
+        if (const auto blocks = matrix_.q4_blocks(output, tap);
+            matrix_.arithmetic == Arithmetic::Int8 && !blocks.empty()) {
+          widen(blocks);
+        } else {
+          matrix_.read(output, tap, row_);
+          encode();
+        }
         scatter(column % strip_width_, (std::size_t{1} * (column / strip_width_) * matrix_.taps + tap) * blocks_);
       }
     }
@@ -98,6 +103,16 @@ class PanelPacker {
     Format plain = format_ == Format::Bf16Weights ? Format::Bf16 : format_;
     if (format_ == Format::Int8Magnitudes) plain = Format::Int8;
     set_.vector.encode_rows({&row, 1}, matrix_.inputs, {}, plain, nullptr, encoded_.data());
+  }
+
+  void widen(std::span<const Q4Block> blocks) {
+    auto* integers = reinterpret_cast<std::int8_t*>(encoded_.data());
+    auto* scale = reinterpret_cast<BlockScale*>(integers + matrix_.inputs);
+    for (const Q4Block& block : blocks) {
+      block.widen(integers);
+      integers += block_size;
+      scale++->scale = from_float16(block.scale);
+    }
   }
 
   // Leaves groups and scales where an input row has them.

@@ -15,7 +15,8 @@ WeightType type_for(Arithmetic arithmetic) {
   return types[static_cast<int>(arithmetic)];
 }
 
-// Calls convert(index of the row's first weight, its weights) for each row but the padding, on several threads.
+// Calls convert(index of the row's first weight, its weights, its output) for each row but the padding, on several
+// threads.
 template <class Convert>
 void convert_rows(const Matrix& matrix, const Weights& weights, const Convert& convert) {
   static const int cores = usable_cores();
@@ -28,7 +29,7 @@ void convert_rows(const Matrix& matrix, const Weights& weights, const Convert& c
         matrix.read(output, tap, std::span(row).subspan(std::size_t{1} * tap * matrix.inputs, matrix.inputs));
       }
       const std::size_t place = output / weights.results * weights.padded_results + output % weights.results;
-      convert(place * weights.depth, std::span<const float>(row));
+      convert(place * weights.depth, std::span<const float>(row), output);
     }
   };
   std::vector<std::future<void>> others;
@@ -68,23 +69,31 @@ Weights upload_matrix(const Matrix& matrix, Arena& arena) {
   if (weights.type == WeightType::Int8) {
     std::vector<std::int8_t> values(count);
     std::vector<std::uint16_t> scales(count / block_size);
-    convert_rows(matrix, weights, [&](std::size_t first, std::span<const float> row) {
+    convert_rows(matrix, weights, [&](std::size_t first, std::span<const float> row, int output) {
+      const auto blocks = matrix.taps == 1 ? matrix.q4_blocks(output, 0) : std::span<const Q4Block>();
       for (std::size_t i = 0; i < row.size(); i += block_size) {
-        scales[(first + i) / block_size] = quantise_block(row.subspan(i, block_size), &values[first + i]);
+        std::uint16_t& scale = scales[(first + i) / block_size];
+        if (blocks.empty()) {
+          scale = quantise_block(row.subspan(i, block_size), &values[first + i]);
+        } else {
+          scale = blocks[i / block_size].scale;
+          blocks[i / block_size].widen(&values[first + i]);
+        }
       }
     });
     weights.values = arena.upload(values);
     weights.scales = arena.upload(scales);
   } else if (weights.type == WeightType::Bf16) {
     std::vector<std::uint16_t> values(count);
-    convert_rows(matrix, weights, [&](std::size_t first, std::span<const float> row) {
+    convert_rows(matrix, weights, [&](std::size_t first, std::span<const float> row, int /*output*/) {
       std::ranges::transform(row, &values[first], [](float weight) { return to_bfloat16(weight); });
     });
     weights.values = arena.upload(values);
   } else {
     std::vector<float> values(count);
-    convert_rows(matrix, weights,
-                 [&](std::size_t first, std::span<const float> row) { std::ranges::copy(row, &values[first]); });
+    convert_rows(matrix, weights, [&](std::size_t first, std::span<const float> row, int /*output*/) {
+      std::ranges::copy(row, &values[first]);
+    });
     weights.values = arena.upload(values);
   }
   release(matrix.parts.front().tensor);
