@@ -201,8 +201,8 @@ void Narration::attempt(StreamPool& pool, const Synthesizer& synthesizer, std::s
 void Narration::design_voice(const Synthesizer& synthesizer) {
   std::vector<std::size_t> candidates = missing_;
   std::erase_if(candidates, [&](std::size_t i) { return !sentences_[i].voice.empty(); });
-  std::ranges::stable_partition(candidates,
-                                [&](std::size_t i) { return sentences_[i].spoken.size() >= shortest_sample_bytes; });
+  std::ranges::sort(candidates, {},
+                    [&](std::size_t i) { return std::pair(sentences_[i].spoken.size() < shortest_sample_bytes, i); });
   // A description that fails for so many sentences will fail for all.
   candidates.resize(std::min<std::size_t>(candidates.size(), 3));
   for (const std::size_t i : candidates) {

@@ -103,7 +103,7 @@ const char* separator(const Line& line, const Line& next, std::size_t width) {
   // An indent opens a paragraph, unless it hangs under a sentence that goes on.
   if (!line.text.empty() && next.indent > line.indent && (line.ends_sentence || !full)) return "\n\n";
   if (!full) return "\n";
-  return line.unspaced ? "" : " ";
+  return line.unspaced && static_cast<unsigned char>(next.text.front()) >= 0x80 ? "" : " ";
 }
 
 }  // namespace
