@@ -19,7 +19,9 @@ def test_version():
     assert re.fullmatch(r"quaver \d+\.\d+\.\d+\n", printed("--version"))
 
 
-@pytest.mark.parametrize("command", ["say", "pull", "info", "voices", "tokenize", "decode", "convert", "inspect", "make-test-model"])
+@pytest.mark.parametrize(
+    "command", ["say", "pull", "info", "voices", "tokenize", "decode", "convert", "inspect", "make-test-model"]
+)
 def test_help_and_the_reference_cover_every_option(command):
     assert command in printed("--help")
     options = set(re.findall(r"--[a-z][a-z-]+", printed(command, "--help")))
@@ -79,7 +81,7 @@ def test_tokenize(model):
 def test_decode_gives_the_speech_back(say, model, resave):
     spoken = quaver(*say, "Hello.", "--raw", "--save-codes", "codes.npy", "-o", "-").stdout
     np.save("codes.npy", resave(np.load("codes.npy")))
-    assert quaver("decode", "convert", "inspect", "codes.npy", "--model", model, "-o", "-").stdout == spoken
+    assert quaver("decode", "codes.npy", "--model", model, "-o", "-").stdout == spoken
 
 
 @pytest.mark.parametrize(
@@ -95,13 +97,13 @@ def test_decode_gives_the_speech_back(say, model, resave):
 )
 def test_decode_refuses_other_arrays(model, codes, words):
     np.save("codes.npy", codes)
-    assert words in refusal("decode", "convert", "inspect", "codes.npy", "--model", model, "-o", "a.wav")
+    assert words in refusal("decode", "codes.npy", "--model", model, "-o", "a.wav")
     assert not Path("a.wav").exists()
 
 
 def test_decode_keeps_its_input(model):
     np.save("codes.npy", np.zeros((2, 16), int))
-    assert "is the input" in refusal("decode", "convert", "inspect", "codes.npy", "--model", model, "-o", "codes.npy", "--format", "wav")
+    assert "is the input" in refusal("decode", "codes.npy", "--model", model, "-o", "codes.npy", "--format", "wav")
 
 
 def test_make_test_model_follows_its_seed():
