@@ -31,7 +31,8 @@ ExitStatus say_at_once(const SayOptions& options, const std::string& text, Reque
   Outputs outputs(options.output, options.text.file(), model);
   request.sample_rate = outputs.sample_rate();
   request.live = outputs.is_live();
-  request.buffered = !request.live;
+  // Unguarded speech is never made again, and may be of any length, so it is not held.
+  request.buffered = !request.live && !request.raw && !request.ignore_eos;
   request.encoder_delay_seconds = outputs.delay_seconds();
   check_request(model, request, engine.voices_dir);
   if (!request.raw && !request.ignore_eos) {
