@@ -3,7 +3,8 @@
 
 A language is scored if meanings/ has a module of its name. Its `meaning(text)` gives equal values for readings that
 say the same, and its `LEFT_OUT` names the classes that the normaliser does not set out to read, each with the reason.
-It may have a `reclassify(kind, reading)` that moves cases to a class of their own.
+It may have a `reclassify(kind, reading)` that moves cases to a class of their own, and `WRITTEN_CLASSES`, patterns
+that do so by the written side.
 """
 
 import argparse
@@ -98,6 +99,8 @@ def report(quaver: Path, language: str, cases: Sequence[Case], show_misses: bool
     rules = importlib.import_module(f"meanings.{language}")
     if hasattr(rules, "reclassify"):
         cases = [replace(case, kind=rules.reclassify(case.kind, case.readings[0])) for case in cases]
+    for kind, pattern in getattr(rules, "WRITTEN_CLASSES", {}).items():
+        cases = [replace(case, kind=kind) if re.fullmatch(pattern, case.written) else case for case in cases]
     spoken = dict(zip(cases, normalize(quaver, language, [case.written for case in cases]), strict=True))
     right = {case: rules.meaning(said) in map(rules.meaning, case.readings) for case, said in spoken.items()}
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "text/normalize/asian/asian.h"
 #include "text/normalize/english/english.h"
+#include "text/normalize/european/european.h"
 #include "text/normalize/russian/mixed.h"
 #include "text/normalize/russian/russian.h"
 #include "text/normalize/scanner.h"
@@ -21,8 +23,10 @@ struct Language {
 };
 
 constexpr std::array languages = {
-    Language{"english", english_rules},
-    Language{"russian", russian_rules},
+    Language{"english", english_rules},       Language{"russian", russian_rules}, Language{"german", german_rules},
+    Language{"french", french_rules},         Language{"spanish", spanish_rules}, Language{"italian", italian_rules},
+    Language{"portuguese", portuguese_rules}, Language{"chinese", chinese_rules}, Language{"japanese", japanese_rules},
+    Language{"korean", korean_rules},
 };
 
 // No thing starts with one of these, unless a digit or a word touches it from behind.

@@ -99,9 +99,9 @@ Row take_with_text(Cursor& cursor, const Lexicon& lexicon, std::string_view& tex
   return row;
 }
 
-// Signs and codes come before an amount, but words do not.
+// Signs and codes, even "usd", come before an amount, but words do not.
 void take_leading_currency(Cursor& cursor, Quantity& quantity) {
-  if (cursor[0].is_word() && !cursor[0].is_capitalized()) return;
+  if (cursor[0].is_word() && !cursor[0].is_capitalized() && cursor[0].text.size() != 3) return;
   const auto match = cursor.conventions.currencies.find(cursor.tokens, cursor.at);
   if (!match || cursor.tokens[match->end - 1].is('.')) return;
   quantity.currency = match->row;
