@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "console.h"
 #include "quaver/text.h"
+#include "server/http/normalize_reply.h"
 #include "text/language.h"
 #include "text_input.h"
 #include "text_options.h"
@@ -21,21 +22,16 @@ struct NormalizeOptions {
 };
 
 std::string preview(const Book& book, const NormalizeOptions& options) {
-  Json sentences = Json::array();
+  server::Json sentences = server::Json::array();
   std::vector<std::string> spoken;
   for (const Sentence& sentence : read_sentences(book, options.text, options.language)) {
     if (options.json) {
-      sentences.push_back({{"written", sentence.written},
-                           {"spoken", sentence.spoken},
-                           {"language", sentence.language},
-                           {"voice", sentence.voice},
-                           {"pause_seconds", sentence.pause_seconds},
-                           {"exact_pause", sentence.exact_pause}});
+      sentences.push_back(server::describe_passage(sentence));
     } else if (!sentence.spoken.empty()) {
       spoken.push_back(sentence.spoken);
     }
   }
-  return options.json ? json_line({{"sentences", sentences}}) : join(spoken, options.lines ? " " : "\n") + "\n";
+  return (options.json ? server::to_text({{"sentences", sentences}}) : join(spoken, options.lines ? " " : "\n")) + "\n";
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "serve_config.h"
 #include "server/server.h"
 #include "signals.h"
+#include "text_options.h"
 
 namespace quaver::cli {
 namespace {
@@ -66,8 +67,9 @@ void add_speech_options(Command& command, ServeOptions& options) {
   command.section("Speech, where a request does not say");
   command.text("--voice", "NAME", settings.voice, "A preset or a saved voice");
   add_aliases(command, "--voice-alias", "NAME=VOICE", settings.voice_aliases, "As in alloy=serena");
-  command.text("--language", "NAME", options.synthesizer.default_language, "A name or an ISO code (default: auto)");
+  command.text("--language", "NAME", settings.language, "A name or an ISO code (default: auto)");
   command.text("--instruct", "TEXT", settings.instruct, "For the models that take an instruction");
+  add_dictionary_option(command, settings.dictionary);
   command.number("--fixed-frames", settings.fixed_frames, 1, "Make exactly this many frames, for benchmarks");
 }
 
@@ -96,6 +98,7 @@ SynthesizerOptions synthesizer_options(const ServeOptions& options) {
   SynthesizerOptions chosen = options.synthesizer;
   const std::vector<std::string>& names = options.settings.model_sources;
   chosen.voices_dir = options.settings.voices_dir;
+  chosen.default_language = options.settings.language;
   if (!names.empty()) chosen.model.name = names.front();
   for (std::size_t i = 1; i < names.size(); ++i) {
     chosen.more_models.push_back(chosen.model);

@@ -2,9 +2,12 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "quaver/options.h"
 
 namespace quaver::server {
 
@@ -61,8 +64,11 @@ struct Settings {
 
   // For requests that do not say.
   std::string voice;
+  std::string language;  // the synthesizer's
   std::string instruct;
   std::optional<int> fixed_frames;  // exactly this many, whatever the text
+
+  std::shared_ptr<const Dictionary> dictionary;  // for every request
 
   int io_threads = 0;  // 0 for one per four cores
   LogLevel log_level = LogLevel::Info;

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "core/fail.h"
+#include "quaver/text.h"
 #include "server/recordings.h"
+#include "text/language.h"
 #include "text/unicode.h"
 
 namespace quaver::server {
@@ -94,6 +96,21 @@ void take_speaker_vector(Draft& draft, const Field& field) {
   if (is_used(field)) draft.speaker_vector = field.numbers();
 }
 
+void take_markup(Draft& draft, const Field& field) {
+  constexpr std::array kinds = {Markup::Auto, Markup::None, Markup::Markdown, Markup::Ssml};
+  draft.options.text.markup = kinds[field.one_of({"auto", "none", "markdown", "ssml"})];
+}
+
+void take_dictionary(Draft& draft, const Field& field) {
+  const std::string& entries = limited_text(field, draft.limits->input_characters);
+  std::shared_ptr<const Dictionary>& dictionary = draft.options.text.dictionary;
+  try {
+    dictionary = std::make_shared<Dictionary>(entries, field.name(), dictionary);
+  } catch (const Error& error) {
+    throw bad_request(error.what(), "dictionary");
+  }
+}
+
 // vLLM writes -1 for no limit.
 int top_k_in(const Field& field) { return std::max(field.integer(-1, largest_int), 0); }
 
@@ -131,11 +148,25 @@ const std::vector<Rule> sampling_rules = {
     {{"subtalker_top_p"}, "number", "The code predictor's.", [](D d, F f) { d.options.predictor.top_p = f.number(); }},
 };
 
+// A saved voice can give the language.
+const std::vector<Rule> text_rules = {
+    {{"voice", "speaker"}, "", "A name, or an object with an id.", take_voice},
+    {{"language"}, "string", "A name, an ISO 639 code or auto.", [](D d, F f) { d.options.language = name_in(f); }},
+    {{"normalize"},
+     "boolean",
+     "False leaves numbers, dates and abbreviations as they are written.",
+     [](D d, F f) { d.options.text.normalize = f.boolean(); }},
+    {{"markup"}, "string", "auto, none, markdown or ssml.", take_markup},
+    {{"dictionary"}, "string", "Lines of written = spoken, which add to the server's.", take_dictionary},
+    {{"keep_stress_marks"},
+     "boolean",
+     "Pass them on to the model; the effect is untested.",
+     [](D d, F f) { d.options.text.keep_stress_marks = f.boolean(); }},
+};
+
 const std::vector<Rule> speech_rules = {
     {{"model"}, "string", "A served id, or one of OpenAI's names.", [](D d, F f) { d.model = name_in(f); }},
     {{"task_type"}, "string", "CustomVoice, VoiceDesign or Base: the kind of model that speaks.", take_task},
-    {{"voice", "speaker"}, "", "A name, or an object with an id.", take_voice},
-    {{"language"}, "string", "A name, an ISO 639 code or auto.", [](D d, F f) { d.options.language = name_in(f); }},
     {{"instructions", "instruct", "instruction"},
      "string",
      "How to speak; with VoiceDesign, who speaks.",
@@ -222,7 +253,7 @@ void take_extra_params(Draft& draft, const Field& field) {
 }
 
 void read_fields(const Json& fields, Channel channel, Draft& draft) {
-  for (const auto* rules : {&speech_rules, &sampling_rules}) {
+  for (const auto* rules : {&speech_rules, &text_rules, &sampling_rules}) {
     for (const Rule& rule : *rules) {
       if (rule.only.value_or(channel) == channel) apply(rule, fields, draft);
     }
@@ -311,13 +342,28 @@ void settle_delivery(Channel channel, Draft& draft) {
   if (options.live) options.encoder_delay_seconds = draft.format->delay_seconds(options.sample_rate);
 }
 
+Draft start_draft(const Settings& settings) {
+  Draft draft;
+  draft.limits = &settings.limits;
+  draft.options.text.dictionary = settings.dictionary;
+  return draft;
+}
+
+void describe(const Rule& rule, Json& properties) {
+  for (const std::string_view spelling : rule.spellings) {
+    Json& property = properties[spelling];
+    const std::string_view first = rule.spellings.front();
+    property["description"] = spelling == first ? rule.description : concat("The same as ", first, ".");
+    if (*rule.type != '\0') property["type"] = rule.type;
+  }
+}
+
 }  // namespace
 
 SpeechRequest read_speech_request(const Service& service, Channel channel, const Json& fields,
                                   BatchDefaults* defaults) {
   const Settings& settings = service.settings;
-  Draft draft;
-  draft.limits = &settings.limits;
+  Draft draft = start_draft(settings);
   draft.format = find_audio_format(channel == Channel::Http ? "mp3" : channel == Channel::Batch ? "wav" : "pcm");
   draft.options.max_frames = settings.fixed_frames;
   draft.options.ignore_eos = settings.fixed_frames.has_value();
@@ -337,27 +383,40 @@ SpeechRequest read_speech_request(const Service& service, Channel channel, const
   return std::move(static_cast<SpeechRequest&>(draft));
 }
 
+SpeechRequest read_preview_request(const Service& service, const Json& fields) {
+  Draft draft = start_draft(service.settings);
+  draft.text = limited_text(Field(fields, "input"), draft.limits->input_characters);
+  for (const Rule& rule : text_rules) apply(rule, fields, draft);
+  std::string& language = draft.options.language = spoken_language(draft.options.language);
+  if (language.empty()) {
+    const auto saved = service.voices.find(service.catalog.find_voice(std::nullopt, draft.voice));
+    language = spoken_language(saved && !saved->language.empty() ? saved->language : service.settings.language);
+  }
+  return std::move(static_cast<SpeechRequest&>(draft));
+}
+
 bool names_recording(const Json& fields) {
   const Json& items = Field(fields, "items").json();
   return has_recording(fields) || std::any_of(items.begin(), items.end(), has_recording);
 }
 
+Json preview_request_schema() {
+  Json schema{{"type", "object"}, {"required", Json::array({"input"})}};
+  schema["properties"]["input"] = {{"type", "string"}, {"description", "The text to speak."}};
+  for (const Rule& rule : text_rules) describe(rule, schema["properties"]);
+  return schema;
+}
+
 Json speech_request_schema(Channel channel) {
-  Json schema{{"type", "object"}};
+  Json schema = preview_request_schema();
   Json& properties = schema["properties"];
-  if (channel != Channel::WebSocket) {
-    schema["required"] = {"input"};
-    properties["input"] = {{"type", "string"}, {"description", "The text to speak."}};
+  if (channel == Channel::WebSocket) {
+    schema.erase("required");
+    properties.erase("input");
   }
   for (const auto* rules : {&speech_rules, &sampling_rules}) {
     for (const Rule& rule : *rules) {
-      if (rule.only.value_or(channel) != channel) continue;
-      for (const std::string_view spelling : rule.spellings) {
-        Json& property = properties[spelling];
-        const std::string_view first = rule.spellings.front();
-        property["description"] = spelling == first ? rule.description : concat("The same as ", first, ".");
-        if (*rule.type != '\0') property["type"] = rule.type;
-      }
+      if (rule.only.value_or(channel) == channel) describe(rule, properties);
     }
   }
   properties["response_format"]["enum"] = format_names();

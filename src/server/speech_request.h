@@ -47,10 +47,14 @@ struct BatchDefaults {
 SpeechRequest read_speech_request(const Service& service, Channel channel, const Json& fields,
                                   BatchDefaults* defaults = nullptr);
 
+// Only the text, its options and its language, which is a lower-case English name or empty.
+SpeechRequest read_preview_request(const Service& service, const Json& fields);
+
 // Whether reading a request, or the items of a batch, would block to decode a recording.
 bool names_recording(const Json& fields);
 
 // The JSON Schema of the fields that `channel` reads.
 Json speech_request_schema(Channel channel);
+Json preview_request_schema();
 
 }  // namespace quaver::server

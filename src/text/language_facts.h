@@ -29,9 +29,9 @@ constexpr auto clues = std::to_array<Clues>({
      U"home house room page chapter part step item items number price total order line level score age speed size "
      U"gate flight street miles feet inches pounds dollars cents percent degrees monday tuesday wednesday thursday "
      U"friday saturday sunday january february march april june july august september october november december mr "
-     U"mrs pm 's 't 're 've 'll 'd 'm",
+     U"test version temperature balance account amount discount invoice revenue mrs pm 's 't 're 've 'll 'd 'm",
      U"th sh wh ght ing_ ings_ ed_ ly_ y_ ay ey oo ee ea ow aw ew ck ous_ ness_ ful_ tion_ tions_ ment_ ers_ ks_ ts_ "
-     U"ds_ ic_ ss_ ll_ ph ou _w k_ ble_ ive_ ure_ ies_ oa"},
+     U"ds_ ic_ ss_ ll_ ph ou _w k ble_ ive_ ure_ ies_ oa"},
     {"german",
      U"der die das den dem des ein eine einen einem einer eines kein keine ich du er sie es wir ihr mich mir dich dir "
      U"sich uns euch ihm ihn ihnen mein meine dein deine sein seine seiner ihre ihren unser unsere dieser diese dieses "

@@ -87,15 +87,16 @@ bool is_russian(Characters word) {
 
 void LanguageGuesser::add(Characters words) {
   for (Ahead ahead(words, /*text_is_complete=*/true); ahead.peek() != U'\0';) {
-    const bool is_unit = ahead.position() > 0 && is_digit(words[ahead.position() - 1]);
+    const bool after_digit = ahead.position() > 0 && is_digit(words[ahead.position() - 1]);
     const Characters word =
         ahead.take([](char32_t c) { return (is_letter(c) && !is_wide(c)) || is_mark(c); }, longest_word);
     if (word.empty()) {
       const char32_t character = ahead.take_until(U"", 1)[0];
       if (is_wide(character)) add_wide(character);
       if (is_among(character, U"¿¡")) sentence_.scores[index_of("spanish")] += margin_early;
+      sentence_.has_english_number |= is_among(character, after_digit ? U"." : U"$£#") && is_digit(ahead.peek());
       if (character == U':' && ahead.skip(U"//")) ahead.take_until(U" ", words.size());
-    } else if (!is_unit || !is_latin(word[0])) {
+    } else if (!after_digit || !is_latin(word[0])) {
       // "l'" and "'s" say more than the letters alone.
       const std::size_t start = ahead.position() - word.size();
       const bool after_apostrophe = start > 1 && is_among(words[start - 1], U"'’") && is_letter(words[start - 2]);
@@ -150,8 +151,9 @@ void LanguageGuesser::add_wide(char32_t character) {
 }
 
 LanguageGuesser::Lead LanguageGuesser::lead() const {
-  // The characters that the three share go to the one that has shown itself.
   Scores scores = sentence_.scores;
+  if (sentence_.has_latin && sentence_.has_english_number) ++scores[english];
+  // The characters that the three share go to the one that has shown itself.
   const bool may_be_japanese =
       current_ == japanese && scores[chinese] == 0 && sentence_.han <= 2 * longest_run_of_kanji;
   const bool is_japanese = (sentence_.has_kana && scores[japanese] >= scores[chinese]) || may_be_japanese;
@@ -166,8 +168,7 @@ LanguageGuesser::Lead LanguageGuesser::lead() const {
 std::size_t LanguageGuesser::choice() const {
   const auto [language, margin, over_current] = lead();
   // Most text is English, so it takes less.
-  const bool is_clear =
-      margin >= margin_at_end || (language == english && margin > 0 && margin == sentence_.scores[english]);
+  const bool is_clear = margin >= (language == english ? 1 : margin_at_end);
   if (is_clear && (current_ >= other || over_current > confidence_)) return language;
   if (over_current > most_confidence) return unknown;
   const bool has_own_script = is_clear && !sentence_.has_latin && uses_latin(current_) && language != other;

@@ -44,6 +44,7 @@ class LanguageGuesser {
     int han = 0;
     bool has_kana = false;
     bool has_latin = false;
+    bool has_english_number = false;  // "$5", "#5", "2.5"
   } sentence_;
   std::size_t current_ = unknown;
   int confidence_ = 0;  // in `current_`

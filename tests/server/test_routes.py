@@ -109,9 +109,13 @@ def test_health_and_info(two_models):
 
 def test_openapi_is_true_to_the_routes(server):
     document = server.get("/openapi.json").json()
-    bodies = {SPEECH: {"input": "Hello."}, BATCH: {"items": [{"input": "Hello."}]}}
+    bodies = {
+        SPEECH: {"input": "Hello."},
+        BATCH: {"items": [{"input": "Hello."}]},
+        "/v1/audio/normalize": {"input": "Hello."},
+    }
     refusals = {("post", "/v1/audio/voices"): 400, ("delete", "/v1/audio/voices/{name}"): 404}
-    assert len(document["paths"]) == 12
+    assert len(document["paths"]) == 13
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             answer = server.request(method.upper(), path, bodies.get(path))

@@ -211,6 +211,7 @@ TEST(Language, ComesFromTheText) {
              {"4月20日に2人で8,000円。東京大学。", "japanese japanese"},
              {"오늘은 3도입니다.", "korean"},
              {"4 8 15", "english"},
+             {"Total: $5.20", "english"},
              {"$1,204.05", "english"},
              {"1\n\n2024\n\nЭто было давно.", "russian russian russian"},
              {"Xanadu 7", ""},

@@ -29,6 +29,14 @@ constexpr std::string_view details = R"({
   "/v1/audio/speech/ws": {"get": {
     "description": "The subprotocol is nari.speech.v1. The message request.start takes the fields of LiveSpeech.",
     "responses": {"101": {"description": "The WebSocket is open."}}}},
+  "/v1/audio/normalize": {"post": {
+    "requestBody": {"required": true, "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Preview"}}}},
+    "responses": {"200": {
+      "description": "The sentences, each with the pause before it.",
+      "content": {"application/json": {"schema": {"type": "object", "required": ["sentences"], "properties": {
+        "sentences": {"type": "array", "items": {"type": "object", "properties": {
+          "written": {"type": "string"}, "spoken": {"type": "string"}, "language": {"type": "string"},
+          "voice": {"type": "string"}, "pause_seconds": {"type": "number"}, "exact_pause": {"type": "boolean"}}}}}}}}}}}},
   "/v1/audio/voices": {
     "get": {"responses": {"200": {
       "description": "The presets and the saved voices. A server that has a key lists saved voices only to its bearers.",
@@ -84,7 +92,8 @@ void add_request_schemas(Json& schemas, const Limits& limits) {
   schemas["Speech"] = speech_request_schema(Channel::Http);
   schemas["LiveSpeech"] = speech_request_schema(Channel::WebSocket);
   schemas["BatchItem"] = speech_request_schema(Channel::Batch);
-  for (const char* name : {"Speech", "BatchItem"})
+  schemas["Preview"] = preview_request_schema();
+  for (const char* name : {"Speech", "BatchItem", "Preview"})
     schemas[name]["properties"]["input"]["maxLength"] = limits.input_characters;
 
   Json& batch = schemas["Batch"] = schemas["BatchItem"];

@@ -7,6 +7,7 @@
 #include "audio/encoder.h"
 #include "core/fail.h"
 #include "server/http/access.h"
+#include "server/http/normalize_reply.h"
 #include "server/http/openapi.h"
 #include "server/http/replies.h"
 #include "server/http/speech_replies.h"
@@ -113,6 +114,7 @@ constexpr auto all_routes = std::to_array<Route>({
     {"POST", "/v1/audio/speech", RouteKind::Speech, reply_with_speech, "Speak a text"},
     {"POST", "/v1/audio/speech/batch", RouteKind::Speech, reply_with_batch, "Speak several texts"},
     {"GET", "/v1/audio/speech/ws", RouteKind::Speech, nullptr, "Speak live text, over a WebSocket"},
+    {"POST", "/v1/audio/normalize", RouteKind::Speech, reply_with_sentences, "Show a text as it would be spoken"},
     {"GET", "/v1/models", RouteKind::Open, reply_with<models>, "List the models"},
     {"GET", "/v1/audio/models", RouteKind::Open, reply_with<audio_models>, "List the models, for Open WebUI"},
     {"GET", "/v1/audio/voices", RouteKind::Open, list_voices, "List the voices"},
