@@ -39,7 +39,8 @@ class DeviceTest : public testing::TestWithParam<TestDevice> {
 
   // Of the same rows in different batches.
   static bool agree(const Rows& a, const Rows& b, double rounding) {
-    return GetParam().batch_invariant ? std::ranges::equal(a, b, same_bytes) : worst_error(a, b) <= rounding;
+    const auto same = [](const Row& first, const Row& second) { return same_bytes(first, second); };
+    return GetParam().batch_invariant ? std::ranges::equal(a, b, same) : worst_error(a, b) <= rounding;
   }
 
   const std::vector<Arithmetic> arithmetics = GetParam().arithmetics;
