@@ -48,7 +48,7 @@ Dictionary::Entries::Entries(std::string_view lines, std::string_view origin, st
     require(equals != Characters::npos, "\"written = spoken\"");
 
     std::u32string written = settle_accents(trim(line.substr(0, equals)), /*keep_stress_marks=*/false);
-    Entry entry{.spoken = settle_accents(trim(line.substr(equals + 1)), /*keep_stress_marks=*/true)};
+    Entry entry{.spoken = settle_accents(trim(line.substr(equals + 1)), /*keep_stress_marks=*/true), .line = number};
     entry.is_stem = take_star(written);
     entry.keeps_ending = take_star(entry.spoken);
     require(entry.is_stem || !entry.keeps_ending, "a * after both sides, or after neither");
@@ -59,9 +59,9 @@ Dictionary::Entries::Entries(std::string_view lines, std::string_view origin, st
     entries_.push_back(std::move(entry));
   }
   const auto rank = [](const Entry& entry) {
-    return std::tuple(Characters(entry.key), !entry.is_stem, !entry.exactly.empty());
+    return std::tuple(Characters(entry.key), !entry.is_stem, !entry.exactly.empty(), entry.line);
   };
-  std::ranges::stable_sort(entries_, {}, rank);
+  std::ranges::sort(entries_, {}, rank);
 }
 
 Dictionary::Entries::Match Dictionary::Entries::find(Characters text, std::size_t start) const {

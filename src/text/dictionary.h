@@ -22,6 +22,7 @@ class Dictionary::Entries {
     std::u32string key;      // in lower case
     std::u32string exactly;  // as written, if it has a capital
     std::u32string spoken;
+    int line = 0;
     bool is_stem = false;
     bool keeps_ending = false;
   };
