@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="a checkpoint's folder")
     parser.add_argument("--quaver", default="build/quaver")
     parser.add_argument("--scratch", type=Path, default=Path(), help="where the files are written, and removed")
-    parser.add_argument("--piece", type=int, default=1 << 17, help="the bytes that the package gets at a time")
+    parser.add_argument("--piece", type=int, default=1 << 16, help="the bytes that the package gets at a time")
     parser.add_argument("--out", type=Path, help="only run the package, into this folder")
     options = parser.parse_args()
     sources = [options.model / "model.safetensors", options.model / "speech_tokenizer/model.safetensors"]

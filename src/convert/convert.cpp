@@ -1,12 +1,16 @@
 #include "convert/convert.h"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <bit>
 #include <cerrno>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <future>
 #include <limits>
 #include <list>
+#include <memory>
 #include <random>
 
 #include "convert/plan.h"
@@ -43,19 +47,39 @@ void check_values(const PlannedTensor& tensor, std::span<const float> values) {
        *std::ranges::find_if(values, is_wild));
 }
 
+void check(const std::error_code& error, const fs::path& path) {
+  if (error) fail(ErrorCode::Io, "cannot write ", path, ": ", error.message());
+}
+
 class FileWriter {
  public:
   FileWriter(const fs::path& path, const PlannedFile& plan, const ConvertOptions& options)
-      : plan_(plan), options_(options), file_(path) {}
+      : plan_(plan), options_(options), file_(std::fopen(path.c_str(), "wb")) {
+    require(file_ != nullptr);
+  }
 
   void write() {
-    file_.write(plan_.header.bytes());
+    put(plan_.header.bytes());
     for (const PlannedTensor& tensor : plan_.tensors) total_values_ += element_count(tensor.source.shape);
     for (const PlannedTensor& tensor : plan_.tensors) write(tensor);
-    file_.commit();
+    require(std::fflush(file_.get()) == 0);
+    if (saving_.valid()) saving_.get();
+    save();
   }
 
  private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::ignore = std::fclose(file); }
+  };
+
+  void require(bool succeeded) const {
+    if (!succeeded) check({errno, std::generic_category()}, options_.out / plan_.name);
+  }
+  void put(std::string_view bytes) const {
+    require(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
+  }
+  void save() const { require(fsync(fileno(file_.get())) == 0); }
+
   void write(const PlannedTensor& tensor) {
     const std::int64_t count = element_count(tensor.source.shape);
     const std::int64_t width = tensor.source.shape.back();
@@ -68,11 +92,11 @@ class FileWriter {
       check_values(tensor, values_);
       encoded_.resize(stored_bytes(tensor.type, std::ssize(values_)));
       format_of(tensor.type).encode(values_, reinterpret_cast<std::byte*>(encoded_.data()));
-      file_.write(encoded_);
+      put(encoded_);
       advance(tensor.source);
     }
     const std::uint64_t bytes = stored_bytes(tensor.type, count);
-    file_.write(std::string(round_up(bytes, GgufHeader::alignment) - bytes, '\0'));
+    put(std::string(round_up(bytes, GgufHeader::alignment) - bytes, '\0'));
   }
 
   void advance(const Tensor& source) {
@@ -80,13 +104,17 @@ class FileWriter {
     if (stored_bytes(source.type, done_values_ - released_values_) < release_bytes) return;
     released_values_ = done_values_;
     source.file->release();
+    // The disk works while the next pieces are rounded, and has little left to do at the end.
+    if (saving_.valid() && saving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) saving_.get();
+    if (!saving_.valid()) saving_ = std::async(std::launch::async, [this] { save(); });
     if (options_.on_progress)
       options_.on_progress(plan_.name, static_cast<double>(done_values_) / static_cast<double>(total_values_));
   }
 
   const PlannedFile& plan_;
   const ConvertOptions& options_;
-  OutputFile file_;
+  std::unique_ptr<std::FILE, Close> file_;
+  std::future<void> saving_;
   std::vector<float> values_;
   std::string encoded_;
   std::int64_t total_values_ = 0;
@@ -96,10 +124,6 @@ class FileWriter {
 
 [[noreturn]] void refuse_to_replace(const fs::path& path) {
   fail(ErrorCode::Io, path, " exists already, and is left as it is; remove it, or write to another folder");
-}
-
-void check(const std::error_code& error, const fs::path& path) {
-  if (error) fail(ErrorCode::Io, "cannot write ", path, ": ", error.message());
 }
 
 // `out` if it exists, or else the nearest folder above it that does, which is on the same file system.

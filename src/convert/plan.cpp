@@ -46,6 +46,11 @@ bool has(std::string_view name, std::string_view part) { return name.find(part) 
 NumberType type_for(const std::string& name, const Shape& shape, const RecipeFacts& recipe, GgufLayout layout) {
   if (shape.size() < 2 || has(name, ".vq_") || name == "spk_enc.fc.weight") return NumberType::F32;
   const NumberType type = name.starts_with("talker.blk.") ? recipe.talker_layers : recipe.rest;
+  // GGML rounds a product's inputs to its weights' type, and these inputs are too large for float16.
+  if (type == NumberType::F16 && layout == GgufLayout::Qwentts && name.starts_with("code_pred.") &&
+      has(name, "ffn_down")) {
+    return NumberType::Bf16;
+  }
   // A convolution's rows are its few taps, and rightkit-qts keeps tables and heads as floats.
   const bool stays_float =
       shape.size() > 2 || (layout == GgufLayout::Qts && (has(name, "_embd") || has(name, "_head")));

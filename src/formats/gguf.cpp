@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <charconv>
-#include <cstring>
 #include <fstream>
 #include <limits>
 
@@ -31,7 +30,7 @@ constexpr std::array<std::size_t, 13> item_bytes = {1, 1, 2, 2, 4, 4, 4, 1, 0, 0
 template <class Number>
 Number pop(std::string_view& bytes) {
   Number number{};
-  std::memcpy(&number, bytes.data(), sizeof number);
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   bytes.remove_prefix(sizeof number);
   return number;
 }

@@ -58,6 +58,8 @@ def test_every_tensor_has_the_bytes_that_the_gguf_package_gives(model, quant, ta
                 expected = "F32"
             elif values.ndim == 3 and expected.startswith("Q"):
                 expected = "F16"
+            elif expected == "F16" and name.startswith("code_pred.") and "ffn_down" in name:
+                expected = "BF16"
             assert (name, kind.name) == (name, expected)
             assert data.tobytes() == gguf.quantize(values, kind).tobytes(), name
 
@@ -137,6 +139,17 @@ EXTRA_LAYER = QUERY.replace(".0.", ".3.")
 def test_a_wrong_tensor_fails_by_name_and_leaves_nothing(model_copy, change, words):
     change_weights(model_copy, change)
     assert words in refused(model_copy)
+
+
+def test_rows_that_are_not_whole_blocks_do_not_fall_back_to_floats(model_copy):
+    def narrow(tensors):
+        for name, values in tensors.items():
+            if "text_" in name:
+                tensors[name] = values[tuple(slice(48 if size == 96 else None) for size in values.shape)]
+
+    change_weights(model_copy, narrow)
+    edit_json(model_copy / "config.json", lambda config: config["talker_config"].update(text_hidden_size=48))
+    assert "talker.text_projection.linear_fc1" in refused(model_copy)
 
 
 def test_tensors_may_not_share_bytes(model_copy):
