@@ -132,6 +132,33 @@ TEST_P(Products, ConvolveWithTheirHistory) {
   }
 }
 
+// Rows this long are convolved in tiles on the CPU. Their length leaves tiles of every size.
+TEST_P(Products, ConvolveLongRowsAlikeInAnyPieces) {
+  constexpr int steps = 29;
+  struct Shape {
+    int dilation, inputs, outputs;
+  };
+  for (const Shape shape : {Shape{1, 96, 40}, {2, 32, 1}, {9, 32, 32}}) {
+    SCOPED_TRACE(concat("dilation ", shape.dilation));
+    Draft draft;
+    const MatrixId widen = draft.matrix({.inputs = 32}, steps * shape.inputs);
+    Linear conv{
+        .input = draft.program.linear("x", {.input = draft.input(32), .matrix = widen}, steps),
+        .matrix = draft.matrix({.taps = 7, .inputs = shape.inputs, .arithmetic = Arithmetic::Bits16}, shape.outputs),
+        .dilation = shape.dilation,
+        .bias = draft.values(shape.outputs)};
+    if (shape.dilation > 1) conv.transform = draft.snake(shape.inputs);
+    draft.program.finish(draft.program.linear("y", conv));
+    const int rows = shape.dilation == 9 ? 40 : 4;  // enough, once, for each thread to have whole groups of tiles
+    const Plan whole{{{0, rows}, {1, 2}}};
+    const Rows results = run(draft, whole);
+    EXPECT_LE(worst_error(results, defined(draft, whole)), tolerance(Arithmetic::Bits16));
+    if (GetParam().batch_invariant) {
+      EXPECT_TRUE(same_bytes(results[0], run(draft, {{{0, 1}}, {{1, 1}, {0, 2}}, {{0, rows - 3}}})[0]));
+    }
+  }
+}
+
 TEST_P(Products, StrideOverAnInputOnTheCpuAlone) {
   Draft draft;
   const Linear conv{.input = draft.program.input(2 * 3, 32),

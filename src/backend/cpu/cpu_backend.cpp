@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "backend/cpu/kernels/winograd.h"
+
 namespace quaver::cpu {
 
 ModuleId CpuBackend::load(Module module) {
@@ -11,7 +13,18 @@ ModuleId CpuBackend::load(Module module) {
 
 ProgramCost CpuBackend::cost(ModuleId module, ProgramId program) const {
   const LoadedModule& loaded = modules_[module.index];
-  return cost_of(loaded.module(), program, [&](MatrixId matrix) { return planes * loaded.packed(matrix).plane_bytes; });
+  ProgramCost cost =
+      cost_of(loaded.module(), program, [&](MatrixId matrix) { return planes * loaded.packed(matrix).plane_bytes; });
+  const Program& described = loaded.module().programs[program.index];
+  for (const Operation& operation : described.operations) {
+    const auto* linear = std::get_if<Linear>(&operation.kind);
+    if (linear == nullptr || !loaded.packed(linear->matrix).tiled) continue;
+    const Matrix& matrix = loaded.module().matrices[linear->matrix.index];
+    constexpr double spared_taps = winograd::taps - 1.0 * winograd::products / winograd::outputs;
+    cost.multiply_adds_per_row -=
+        spared_taps * matrix.inputs * matrix.outputs() * described.buffer(linear->input).steps;
+  }
+  return cost;
 }
 
 Step& CpuBackend::wait() {

@@ -109,6 +109,11 @@ void LinearRunner::run(const Run& run, const Linear& linear) {
   const std::size_t row_bytes =
       input_row_bytes(run.loaded.packed(linear.matrix).format, run.program.buffer(linear.input).width);
   list_steps(run, linear.input, linear.history, run.program.stride(linear));
+  if (run.loaded.packed(linear.matrix).tiled) {
+    tiled_.run(run, linear, steps_, first_taps_);
+    update_history(run, linear.input, linear.history);
+    return;
+  }
   encode_inputs(run, linear, row_bytes);
   if (linear.history) update_history(run, linear.input, linear.history);
   multiply(run, linear, row_bytes);

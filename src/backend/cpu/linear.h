@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backend/cpu/run.h"
+#include "backend/cpu/tiled_conv.h"
 
 namespace quaver::cpu {
 
@@ -21,6 +22,7 @@ class LinearRunner {
   std::vector<int> first_taps_;      // for each output row, the oldest of steps_ that it reads
   Pages encoded_;                    // steps_ in the matrix's format
   ThreadScratch scratch_;
+  TiledConvRunner tiled_;
 };
 
 }  // namespace quaver::cpu

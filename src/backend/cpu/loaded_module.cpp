@@ -24,9 +24,7 @@ void make_resident(const Tensor& table) {
 }  // namespace
 
 LoadedModule::LoadedModule(Module module, const InstructionSet& set, ThreadPool& pool, const DiskCache& cache)
-    : module_(std::move(module)),
-      weights_(pack(module_.matrices, set, pool, cache, module_.pause)),
-      shared_pages_(module_.caches.size()) {
+    : module_(std::move(module)), weights_(pack(module_, set, pool, cache)), shared_pages_(module_.caches.size()) {
   for (const Table& table : module_.tables) make_resident(table.tensor);
 }
 

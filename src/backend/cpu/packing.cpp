@@ -5,22 +5,43 @@
 #include <cstring>
 #include <sstream>
 
+#include "backend/cpu/kernels/winograd.h"
+
 namespace quaver::cpu {
 namespace {
 
 // Fewer bytes are packed in a few milliseconds.
 constexpr std::size_t least_cached_bytes = std::size_t{16} << 20;
 
-Format format_for(const Matrix& matrix, const MatrixKernels& kernels) {
+// Tiles need integers, whose bits to spare make up for their noise, and rows that are long enough to fill them.
+std::vector<bool> choose_tiled(const Module& module, const MatrixKernels& kernels) {
+  constexpr int least_steps = 4 * winograd::outputs;
+  std::vector<bool> tiled;
+  for (const Matrix& matrix : module.matrices) {
+    tiled.push_back(matrix.taps == winograd::taps && matrix.arithmetic == Arithmetic::Bits16 && !matrix.gated &&
+                    kernels[Format::Int16].multiply != nullptr);
+  }
+  for (const Program& program : module.programs) {
+    for (const Operation& operation : program.operations) {
+      const auto* linear = std::get_if<Linear>(&operation.kind);
+      if (linear != nullptr && (program.buffer(linear->input).steps < least_steps || program.stride(*linear) > 1 ||
+                                linear->input == linear->output)) {
+        tiled[linear->matrix.index] = false;
+      }
+    }
+  }
+  return tiled;
+}
+
+Format format_for(const Matrix& matrix, bool tiled, const MatrixKernels& kernels) {
   switch (matrix.arithmetic) {
     case Arithmetic::Int4:
       return Format::Int4;
     case Arithmetic::Int8:
       return kernels.bits8;
     case Arithmetic::Bits16:
-      if (kernels.bits16 == Format::Int16 && matrix.inputs % sizes_of(Format::Int16Long).block == 0)
-        return Format::Int16Long;
-      return kernels.bits16;
+      if (!tiled && kernels.bits16 != Format::Int16) return kernels.bits16;
+      return matrix.inputs % sizes_of(Format::Int16Long).block == 0 ? Format::Int16Long : Format::Int16;
     case Arithmetic::HalfWeights:
       return Format::F16Weights;
     case Arithmetic::Float32:
@@ -40,10 +61,12 @@ int output_at(const Matrix& matrix, int column) {
 }
 
 // What the packed bytes depend on. It has no sources if they are not all in files.
-DiskCache::Key cache_key(const std::vector<Matrix>& matrices, const InstructionSet& set) {
+DiskCache::Key cache_key(const std::vector<Matrix>& matrices, const std::vector<bool>& tiled,
+                         const InstructionSet& set) {
   DiskCache::Key key;
   std::ostringstream recipe;
   recipe << set.name;
+  for (const bool flag : tiled) recipe << flag;
   for (const Matrix& matrix : matrices) {
     recipe << '\n'
            << static_cast<int>(matrix.arithmetic) << ' ' << matrix.gated << ' ' << matrix.taps << ' ' << matrix.inputs;
@@ -67,6 +90,7 @@ class PanelPacker {
   PanelPacker(const Matrix& matrix, const PackedMatrix& target, std::byte* bytes, const InstructionSet& set)
       : matrix_(matrix),
         format_(target.format),
+        tiled_(target.tiled),
         set_(set),
         planes_(bytes),
         plane_bytes_(target.plane_bytes),
@@ -77,20 +101,45 @@ class PanelPacker {
     for (int column = panel * panel_width; column < (panel + 1) * panel_width; ++column) {
       const int output = output_at(matrix_, column);
       if (output >= matrix_.outputs()) return;
-      for (int tap = 0; tap < matrix_.taps; ++tap) {
-        if (const auto blocks = matrix_.q4_blocks(output, tap);
-            matrix_.arithmetic == Arithmetic::Int8 && !blocks.empty()) {
-          widen(blocks);
-        } else {
-          matrix_.read(output, tap, row_);
-          encode();
-        }
-        scatter(column % strip_width_, (std::size_t{1} * (column / strip_width_) * matrix_.taps + tap) * blocks_);
+      if (tiled_) {
+        pack_products(column);
+      } else {
+        pack_taps(column, output);
       }
     }
   }
 
  private:
+  void pack_taps(int column, int output) {
+    for (int tap = 0; tap < matrix_.taps; ++tap) {
+      if (const auto blocks = matrix_.q4_blocks(output, tap);
+          matrix_.arithmetic == Arithmetic::Int8 && !blocks.empty()) {
+        widen(blocks);
+      } else {
+        matrix_.read(output, tap, row_);
+        encode();
+      }
+      scatter(column % strip_width_, (std::size_t{1} * (column / strip_width_) * matrix_.taps + tap) * blocks_);
+    }
+  }
+
+  void pack_products(int output) {
+    const std::size_t width = row_.size();
+    taps_.resize(winograd::taps * width);
+    for (int tap = 0; tap < winograd::taps; ++tap)
+      matrix_.read(output, tap, std::span(taps_).subspan(tap * width, width));
+    int column = output / panel_width * winograd::products * panel_width + output % panel_width;
+    for (const winograd::Product& product : winograd::table) {
+      std::ranges::fill(row_, 0);
+      for (int tap = 0; tap < winograd::taps; ++tap) {
+        for (std::size_t i = 0; i < width; ++i) row_[i] += product.of_taps[tap] * taps_[tap * width + i];
+      }
+      encode();
+      scatter(column % strip_width_, std::size_t{1} * (column / strip_width_) * blocks_);
+      column += panel_width;
+    }
+  }
+
   // Weights are rounded just as inputs are.
   void encode() {
     if (format_ == Format::Int4) return encode_nibbles();
@@ -164,6 +213,7 @@ class PanelPacker {
 
   const Matrix& matrix_;
   Format format_;
+  bool tiled_;
   FormatSizes sizes_ = sizes_of(format_);
   const InstructionSet& set_;
   int strip_width_ = set_.matrix.strip_width;
@@ -171,25 +221,29 @@ class PanelPacker {
   std::byte* planes_;
   std::size_t plane_bytes_;
   std::vector<float> row_;
+  std::vector<float> taps_;
   std::vector<std::byte> encoded_;
 };
 
 }  // namespace
 
-PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& set, ThreadPool& pool,
-                   const DiskCache& cache, const std::function<void()>& pause) {
+PackedWeights pack(const Module& module, const InstructionSet& set, ThreadPool& pool, const DiskCache& cache) {
+  const std::vector<Matrix>& matrices = module.matrices;
+  const std::vector<bool> tiled = choose_tiled(module, set.matrix);
   PackedWeights packed;
   std::size_t size = 0;
   for (const Matrix& matrix : matrices) {
-    const Format format = format_for(matrix, set.matrix);
+    const bool in_tiles = tiled[packed.matrices.size()];
+    const int taps = in_tiles ? winograd::products : matrix.taps;
+    const Format format = format_for(matrix, in_tiles, set.matrix);
     const int panels = ceil_div(matrix.outputs(), panel_width);
     const int strip_width = set.matrix.strip_width;
     const std::size_t blocks =
-        std::size_t{1} * panels * (panel_width / strip_width) * matrix.taps * (matrix.inputs / sizes_of(format).block);
+        std::size_t{1} * panels * (panel_width / strip_width) * taps * (matrix.inputs / sizes_of(format).block);
     const std::size_t bytes = ceil_div(blocks, planes) * sizes_of(format).block_bytes(strip_width);
     // An odd number of kilobytes, so that the planes fall in different sets of the cache.
     const std::size_t plane_bytes = (ceil_div(bytes, std::size_t{1024}) | 1) * 1024;
-    packed.matrices.push_back({format, panels, plane_bytes, size});
+    packed.matrices.push_back({format, in_tiles, panels, plane_bytes, size});
     size += planes * plane_bytes;
   }
 
@@ -198,7 +252,7 @@ PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& se
     std::vector<PanelPacker> packers(pool.threads(), {matrices[index], target, zeros, set});
     pool.run(target.panels, [&](int panel, int thread) { packers[thread].pack(panel); });
     if (const auto& file = matrices[index].parts.front().tensor.file) file->release();
-    if (pause) pause();
+    if (module.pause) module.pause();
   };
   // A matrix at a time, so that the first run takes no more memory than later ones.
   const auto write = [&](const DiskCache::Append& append) {
@@ -210,7 +264,7 @@ PackedWeights pack(const std::vector<Matrix>& matrices, const InstructionSet& se
     }
   };
   if (const auto entry =
-          size < least_cached_bytes ? std::nullopt : cache.fetch(cache_key(matrices, set), size, write)) {
+          size < least_cached_bytes ? std::nullopt : cache.fetch(cache_key(matrices, tiled, set), size, write)) {
     packed.cached = entry->file;
     packed.bytes = entry->bytes.data();
     return packed;

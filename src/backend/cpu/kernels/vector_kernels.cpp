@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "backend/cpu/kernels/winograd.h"
 #include "program/program.h"
 
 // Only the widths that the matrix kernels have, and the baseline. Lower bits are newer targets.
@@ -28,6 +29,7 @@ namespace quaver::cpu::HWY_NAMESPACE {
 
 #include "backend/cpu/kernels/vector_attention.h"
 #include "backend/cpu/kernels/vector_linear.h"
+#include "backend/cpu/kernels/vector_winograd.h"
 
 inline float scan(std::span<const std::byte> bytes, int streams) {
   constexpr std::size_t burst = 8 * cache_line;
@@ -45,7 +47,9 @@ inline float scan(std::span<const std::byte> bytes, int streams) {
   return total(seen);
 }
 
-inline VectorKernels kernels() { return {encode_rows, finish_panel, rms_norm, depthwise_conv, attend, scan}; }
+inline VectorKernels kernels() {
+  return {transform_row, encode_rows, finish_panel, spread_tile, gather_tile, rms_norm, depthwise_conv, attend, scan};
+}
 
 }  // namespace quaver::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -18,6 +18,7 @@ struct PanelFinish {
   int rows = 0;
   int column = 0;           // of the output
   int width = 0;            // of the output
+  int row_step = 1;         // output rows from one row of sums to the next
   float* output = nullptr;  // the first row's start
 };
 
@@ -46,10 +47,15 @@ struct HeadAttention {
 };
 
 struct VectorKernels {
+  void (*transform_row)(const float* row, int width, const InputTransform& transform, float* out) = nullptr;
   // Transforms rows and writes them in a format's input form, input_row_bytes() apart. `scratch` holds one row.
   void (*encode_rows)(std::span<const float* const> rows, int width, const InputTransform& transform, Format format,
                       float* scratch, std::byte* out) = nullptr;
   void (*finish_panel)(const PanelFinish& finish) = nullptr;
+  // From a tile's input steps to a row for each of winograd.h's products.
+  void (*spread_tile)(const float* const* steps, int width, float* out) = nullptr;
+  // From one panel's sums for each product, `stride` apart, to its sums for each of the tile's outputs.
+  void (*gather_tile)(const float* sums, std::ptrdiff_t stride, float* out) = nullptr;
   void (*rms_norm)(const float* row, const RmsNorm& norm, float* out) = nullptr;
   // One output step from `taps` consecutive input steps.
   void (*depthwise_conv)(const DepthwiseConv& conv, const float* const* steps, float* out) = nullptr;

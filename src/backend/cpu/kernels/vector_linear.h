@@ -32,6 +32,14 @@ HWY_INLINE void elu(const float* row, int width, float* out) {
   }
 }
 
+inline void transform_row(const float* row, int width, const InputTransform& transform, float* out) {
+  if (const auto* parameters = std::get_if<Snake>(&transform)) snake(row, width, *parameters, out);
+  if (std::holds_alternative<Elu>(transform)) elu(row, width, out);
+  if (const auto* norm = std::get_if<RmsNorm>(&transform)) rms_norm(row, *norm, out);
+  if (const auto* norm = std::get_if<LayerNorm>(&transform)) layer_norm(row, width, *norm, out);
+  if (std::holds_alternative<std::monostate>(transform)) std::copy_n(row, width, out);
+}
+
 template <Format format>
 HWY_INLINE void quantise(const float* row, int width, std::byte* out) {
   using Integer = std::conditional_t<sizes_of(format).weight_bits == 16, std::int16_t, std::int8_t>;
@@ -73,11 +81,10 @@ inline void encode_rows(std::span<const float* const> rows, int width, const Inp
                         float* scratch, std::byte* out) {
   const std::size_t row_bytes = input_row_bytes(format, width);
   for (const float* row : rows) {
-    if (const auto* parameters = std::get_if<Snake>(&transform)) snake(row, width, *parameters, scratch);
-    if (std::holds_alternative<Elu>(transform)) elu(row, width, scratch);
-    if (const auto* norm = std::get_if<RmsNorm>(&transform)) rms_norm(row, *norm, scratch);
-    if (const auto* norm = std::get_if<LayerNorm>(&transform)) layer_norm(row, width, *norm, scratch);
-    if (!std::holds_alternative<std::monostate>(transform)) row = scratch;
+    if (!std::holds_alternative<std::monostate>(transform)) {
+      transform_row(row, width, transform, scratch);
+      row = scratch;
+    }
 
     if (format == Format::Int8) {
       quantise<Format::Int8>(row, width, out);
@@ -137,7 +144,7 @@ void finish_plain_panel(const PanelFinish& finish) {
     bias[v] = linear.bias.empty() ? splat(0) : load(&linear.bias[finish.column + v * lanes]);
     scale[v] = linear.scale.empty() ? splat(1) : load(&linear.scale[finish.column + v * lanes]);
   }
-  const std::ptrdiff_t stride = finish.width;
+  const std::ptrdiff_t stride = std::ptrdiff_t{finish.width} * finish.row_step;
   const float* sums = finish.sums;
   float* out = finish.output + finish.column;
   for (int rows = finish.rows; rows > 0; --rows, sums += panel_width, out += stride) {
@@ -158,7 +165,7 @@ inline void finish_panel(const PanelFinish& finish) {
   const Activation activation = linear.activation;
   const bool accumulate = linear.accumulate;
   const bool gated = finish.gated;
-  const std::ptrdiff_t stride = finish.width;
+  const std::ptrdiff_t stride = std::ptrdiff_t{finish.width} * finish.row_step;
   const int columns = std::min(gated ? panel_width / 2 : panel_width, finish.width - finish.column);
   for (int i = 0; i < columns; i += lanes) {
     const int count = std::min(lanes, columns - i);
