@@ -140,18 +140,43 @@ class PanelPacker {
     }
   }
 
-  // Weights are rounded just as inputs are.
   void encode() {
     if (format_ == Format::Int4) return encode_nibbles();
+    if (format_ == Format::Int16 || format_ == Format::Int16Long) return encode_shorts();
     if (format_ == Format::F16Weights) {
       std::ranges::transform(row_, reinterpret_cast<std::uint16_t*>(encoded_.data()),
                              [](float weight) { return to_float16(weight); });
       return;
     }
+    // The others are rounded just as inputs are.
     const float* row = row_.data();
     Format plain = format_ == Format::Bf16Weights ? Format::Bf16 : format_;
     if (format_ == Format::Int8Magnitudes) plain = Format::Int8;
     set_.vector.encode_rows({&row, 1}, matrix_.inputs, {}, plain, nullptr, encoded_.data());
+  }
+
+  // What can overflow is set by the sum of a block's magnitudes, which leaves about two bits more than their peak
+  // would.
+  void encode_shorts() {
+    constexpr float largest = INT16_MAX;
+    const auto largest_sum = static_cast<float>(INT32_MAX / int16_input_peak - sizes_.block);
+    auto* integers = reinterpret_cast<std::int16_t*>(encoded_.data());
+    auto* scales = reinterpret_cast<BlockScale*>(integers + matrix_.inputs);
+    for (int block = 0; block < blocks_; ++block) {
+      const std::span weights = std::span(row_).subspan(std::size_t{1} * sizes_.block * block, sizes_.block);
+      float sum = 0;
+      float peak = 0;
+      for (const float weight : weights) {
+        sum += std::abs(weight);
+        peak = std::max(peak, std::abs(weight));
+      }
+      const float scale = scales[block].scale = std::max(sum / largest_sum, peak / largest);
+      if (!std::isnormal(scale)) std::ranges::fill(weights, 0);  // what is not finite is passed on by the scale
+      const float factor = std::isnormal(scale) ? 1 / scale : 0;
+      integers = std::ranges::transform(weights, integers, [&](float weight) {
+                   return static_cast<std::int16_t>(weight * factor + std::copysign(0.5F, weight));
+                 }).out;
+    }
   }
 
   void widen(std::span<const Q4Block> blocks) {

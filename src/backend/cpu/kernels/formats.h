@@ -27,13 +27,14 @@ enum class Format {
   F16Weights,   // by float32 inputs
   Bf16Weights,  // by float32 inputs
   Bf16,
-  Int16,      // as many bits are used as let a block's sum fit 32
+  Int16,      // inputs reach int16_input_peak, and weights are as large as then lets a block's sum fit 32 bits
   Int16Long,  // the same in blocks of 96, which spend less of the time on scales
   Int8,
   Int8Magnitudes,  // a block of inputs is its magnitudes, then a mask of all ones for each negative value
   Int4,            // by inputs as in Int8. A byte holds two weights plus 8, four inputs apart, the earlier one low
 };
 constexpr int format_count = 9;
+constexpr int int16_input_peak = 8191;
 
 struct FormatSizes {
   int weight_bits = 0;

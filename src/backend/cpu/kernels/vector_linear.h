@@ -43,9 +43,8 @@ inline void transform_row(const float* row, int width, const InputTransform& tra
 template <Format format>
 HWY_INLINE void quantise(const float* row, int width, std::byte* out) {
   using Integer = std::conditional_t<sizes_of(format).weight_bits == 16, std::int16_t, std::int8_t>;
-  constexpr float largest = format == Format::Int16 ? 8191 : format == Format::Int16Long ? 4729 : 127;
+  constexpr float largest = sizeof(Integer) == 2 ? int16_input_peak : 127;
   constexpr int size = sizes_of(format).block;
-  static_assert(double{largest} * largest * size < 0x1p31);
   constexpr std::ptrdiff_t value_bytes = sizes_of(format).input;
   constexpr hn::Rebind<Integer, Tag> narrow;
   auto* scale = reinterpret_cast<BlockScale*>(out + width * value_bytes);
