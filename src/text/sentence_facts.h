@@ -29,7 +29,7 @@ constexpr std::u32string_view leading_abbreviations =
     U"ул пгт пер просп пл наб проф акад доц тов св ген напр т.е т.к т.н т.ч англ лат франц "
     U"Hr Frl bzw ca vgl ggf evtl inkl zzgl bzgl sog z.b d.h u.a geb med phil jur kath "
     U"Mme Mlle Mgr Ste env p.ex c.-à-d "
-    U"Sr Sra Srta Sres Dra Dña Lic Ing Av Avda Sta Sto ej p.ej aprox ad.es "
+    U"Sr Sra Srta Sres Dra Dña Lic Ing av Avda Sta Sto ej p.ej aprox ad.es "
     U"Sig Sigg Dott Avv Geom Rag Egr Spett Dir Amm "
     U"Profa Eng Exmo Exma";
 
@@ -50,7 +50,8 @@ constexpr std::u32string_view closing_abbreviations =
 constexpr std::u32string_view numbered_abbreviations =
     U"no nos nr n° nº vol vols fig figs eq ch chap sect art pp para ext tel op ref "
     U"стр рис табл гл ст тел корп ок abs abb bd kap núm pág págs párr párrf pag cap "
-    U"Ene Abr Ago Dic Lun Mié Jue Vie Sáb Dom Sat Sun";
+    U"Ene Abr Ago Dic Lun Mié Jue Vie Sáb Dom Sat Sun "
+    U"mär mrz janv févr fév avr juil déc giu lug ott fev";
 
 constexpr std::u32string_view first_words =
     U"The This That These Those There It Its He She We They You I My Our Your His Her Their An But And So Then "
@@ -63,7 +64,8 @@ constexpr std::u32string_view first_words =
 // German writes an ordinal as a number and a full stop, which these words come before and after.
 constexpr std::u32string_view before_ordinals = U"am im vom zum zur beim der die das dem den des ihr sein seinem ihrem";
 constexpr std::u32string_view after_ordinals =
-    U"Januar Februar März April Mai Juni Juli August September Oktober November Dezember Jahrhundert Jahrhunderts";
+    U"Januar Februar März April Mai Juni Juli August September Oktober November Dezember Jahrhundert Jahrhunderts "
+    U"Feb Mär Apr Aug Sep Sept Okt Nov Dez";
 
 // Japanese and Korean go on with these after a quotation.
 constexpr std::u32string_view after_quotations = U"と って など 라고 하고 이라고";

@@ -64,11 +64,11 @@ class Reader final : public LanguageRules {
   Spoken say(const Quantity& quantity, Context& context) const override {
     const Number& number = quantity.number;
     if (is_among_letters(context) || context.before().is(U'√')) return {};
-    // The dash of "3点半-5点" is no sign.
-    if (number.sign != Sign::None && !context.tokens[context.begin].spaced && context.before().is_word() &&
-        follows_number(context))
-      return {};
     const Counted counted = counter_after(context);
+    // The dash of "3点半-5点" is no sign.
+    if (number.sign != Sign::None && !context.tokens[context.begin].spaced && counted.kind &&
+        context.before().is_word() && follows_number(context))
+      return {};
     if (quantity.is_bare() && is_code(number, counted, context)) return code(number.whole);
     return amount(quantity, counted, context);
   }
