@@ -84,8 +84,9 @@ template <class Dot, int rows>
 [[gnu::always_inline]] inline void add_group(typename Dot::Sum (&sums)[rows][2], const std::byte* weights,
                                              const std::byte* const (&inputs)[rows], std::ptrdiff_t offset) {
   constexpr FormatSizes sizes = sizes_of(Dot::format);
+  constexpr int vector_bytes = sizes.weight_bytes(Dot::Simd::lanes * sizes.group);
   const auto left = Dot::weights(weights);
-  const auto right = Dot::weights(weights + sizes.weight_bytes(Dot::Simd::lanes * sizes.group));
+  const auto right = Dot::weights(weights + vector_bytes);
 #pragma GCC unroll 16
   for (int row = 0; row < rows; ++row) {
     const auto input = Dot::input(inputs[row] + offset);
@@ -103,10 +104,12 @@ template <class Dot, int rows>
                                              const std::byte* const (&inputs)[rows], std::ptrdiff_t offset) {
   constexpr FormatSizes sizes = sizes_of(Dot::format);
   constexpr int groups = sizes.block / sizes.group;
+  // Calls in the loop, even to constexpr functions, make GCC 12 leave it rolled and keep the sums in memory.
+  constexpr int weight_bytes = sizes.weight_bytes(2 * Dot::Simd::lanes * sizes.group);
+  constexpr int input_bytes = std::max(4, sizes.group);
 #pragma GCC unroll 16
   for (int group = 0; group < groups; ++group) {
-    add_group<Dot>(sums, weights + group * sizes.weight_bytes(2 * Dot::Simd::lanes * sizes.group), inputs,
-                   offset + group * std::max(4, sizes.group));
+    add_group<Dot>(sums, weights + group * weight_bytes, inputs, offset + group * input_bytes);
   }
 }
 
@@ -123,7 +126,8 @@ template <class Dot, int rows>
   }
   add_block<Dot>(whole, weights, inputs, offset);
 
-  const std::byte* scales = weights + sizes.weight_bytes(2 * Simd::lanes * sizes.block);
+  constexpr int weight_bytes = sizes.weight_bytes(2 * Simd::lanes * sizes.block);
+  const std::byte* scales = weights + weight_bytes;
   typename Simd::Floats weight_scales[2];
   for (int half = 0; half < 2; ++half) {
     const std::byte* address = scales + half * Simd::lanes * sizes.weight_scale;
