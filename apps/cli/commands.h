@@ -17,6 +17,7 @@ void add_decode(Command& root);
 void add_convert(Command& root);
 void add_inspect(Command& root);
 void add_make_test_model(Command& root);
+void add_check(Command& root);
 void add_bench(Command& root);
 void add_load(Command& root);
 

@@ -22,6 +22,7 @@ void add_commands(Command& root) {
   add_convert(root);
   add_inspect(root);
   add_make_test_model(root);
+  add_check(root);
   add_bench(root);
   add_load(root);
 }

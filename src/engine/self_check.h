@@ -2,22 +2,13 @@
 
 #include <string>
 
-#include "model/config.h"
-#include "program/backend.h"
+#include "engine/teacher.h"
 #include "quaver/options.h"
 
 namespace quaver {
 
-// The talker must be described for this many rows, and the codec for 2. The check overwrites the talker's slot 0 and
-// pages 0 and 1, and one slot of the codec.
+// The talker must be described for this many rows, and the codec for 2.
 constexpr int self_check_rows = 20;
-
-struct CheckedModel {
-  Backend* backend = nullptr;
-  ModuleId module;
-  ModuleId codec;
-  int codec_slot = 0;
-};
 
 // The RMS of each difference over the RMS of the reference's values, for the frame where that is largest. It is
 // infinite if a value is missing or not a number.

@@ -29,6 +29,14 @@ Sampling resolve_sampling(const char* owner, const SamplingOptions& options, con
   return sampling;
 }
 
+// Small enough to survive a JSON parser that reads every number as a double.
+std::uint64_t fresh_seed() {
+  thread_local std::mt19937_64 generator(std::random_device{}());
+  return generator() >> 11;
+}
+
+}  // namespace
+
 ChannelOptions resolve_channel(const ModelConfig& config, const Request& request) {
   ChannelOptions channel{.talker = resolve_sampling("talker", request.talker, config.talker_sampling),
                          .predictor = resolve_sampling("code predictor", request.predictor, config.predictor_sampling),
@@ -53,14 +61,6 @@ ChannelOptions resolve_channel(const ModelConfig& config, const Request& request
   require(patience >= 0, "the longest wait must be 0 or more, not ", patience);
   return channel;
 }
-
-// Small enough to survive a JSON parser that reads every number as a double.
-std::uint64_t fresh_seed() {
-  thread_local std::mt19937_64 generator(std::random_device{}());
-  return generator() >> 11;
-}
-
-}  // namespace
 
 std::string find_language(const ModelConfig& config, const std::string& language) {
   std::string name = lower_case(trim_white_space(language));
