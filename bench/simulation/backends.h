@@ -86,6 +86,7 @@ class WrappedBackend : public Backend {
   explicit WrappedBackend(std::unique_ptr<Backend> inner) : inner_(std::move(inner)) {}
 
   ModuleId load(Module module) override { return inner_->load(std::move(module)); }
+  void unload() override { inner_->unload(); }
   [[nodiscard]] ProgramCost cost(ModuleId module, ProgramId program) const override {
     return inner_->cost(module, program);
   }

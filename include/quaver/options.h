@@ -71,6 +71,8 @@ struct SynthesizerOptions {
   bool downloads_on_demand = true;
   std::filesystem::path voices_dir;  // of the saved voices; empty for default_voices_dir()
   std::string default_language;      // when neither a request nor its saved voice names one
+  // After so long without a stream the models leave memory. The next stream loads them again, and waits for that.
+  std::optional<double> unload_after_seconds;
 };
 
 // An unset value comes from the checkpoint's generation_config.json.

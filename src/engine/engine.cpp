@@ -46,16 +46,23 @@ Engine::Engine(std::unique_ptr<Backend> backend, const std::vector<EngineModel>&
   }
 }
 
-void Engine::add_model(EngineModel model) {
+int Engine::add_model(EngineModel model, int number) {
   const int wanted = std::max(model.max_positions / page_positions + 1, options_.max_streams * pages_per_stream);
   const int pages =
       std::min(wanted, backend_->pages(model.module) - (options_.prefix_cache ? PrefixCache::max_pages : 0));
   if (pages < 1) fail(ErrorCode::Device, "the device has no room for the talker's keys and values");
   model.max_positions = std::min(model.max_positions, pages * page_positions);
-  capacity_.add_model(static_cast<int>(std::ranges::find(models_, model.codec, &EngineModel::codec) - models_.begin()));
-  models_.push_back(model);
-  stores_.push_back({.budget = pages});
-  listeners_.emplace_back();
+  if (number < 0) {
+    number = static_cast<int>(models_.size());
+    capacity_.add_model(
+        static_cast<int>(std::ranges::find(models_, model.codec, &EngineModel::codec) - models_.begin()));
+    models_.emplace_back();
+    stores_.emplace_back();
+    listeners_.emplace_back();
+  }
+  models_[number] = model;
+  stores_[number] = {.budget = pages};
+  return number;
 }
 
 // When the urgent lane takes another step, if no step completes first.

@@ -52,8 +52,10 @@ class Engine {
     // Between two pieces.
     void pause() { engine_.borrow(); }
     [[nodiscard]] Backend& backend() const { return *engine_.backend_; }
-    // Returns its number.
-    [[nodiscard]] int add_model(const EngineModel& model) const;
+    // Takes the number that it had before it was unloaded, or else -1. Returns its number.
+    [[nodiscard]] int add_model(const EngineModel& model, int number) const;
+    // No segment may be running or waiting, nor be added until its model is. What was learnt of step costs is kept.
+    void unload_models() const;
 
    private:
     Engine& engine_;
@@ -96,7 +98,7 @@ class Engine {
   void update(const Change& change);
   void settle(Channel& channel);
   void retire_jobs(double now);
-  void add_model(EngineModel model);
+  int add_model(EngineModel model, int number = -1);
   void count_listener(const Channel& channel, int model, int change);
   bool has_room_for(const Channel& channel, const Segment& segment);
   void start(const std::shared_ptr<Channel>& channel, Utterance& utterance, double now);

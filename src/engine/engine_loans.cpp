@@ -15,10 +15,16 @@ constexpr double patience_seconds = 0.25;
 
 }  // namespace
 
-int Engine::Loan::add_model(const EngineModel& model) const {
+int Engine::Loan::add_model(const EngineModel& model, int number) const {
   const std::scoped_lock lock(engine_.mutex_);
-  engine_.add_model(model);
-  return static_cast<int>(engine_.models_.size()) - 1;
+  return engine_.add_model(model, number);
+}
+
+void Engine::Loan::unload_models() const {
+  backend().unload();
+  const std::scoped_lock lock(engine_.mutex_);
+  for (EngineModel& model : engine_.models_) model.module = model.codec = {};
+  engine_.primers_ = PrimerCache(engine_.options_.max_streams);
 }
 
 // Whatever it has been lent goes back first.

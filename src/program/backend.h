@@ -28,6 +28,8 @@ class Backend {
 
   // Packs the weights. Slots and pages are numbered from 0 within each module, and take memory from their first use.
   virtual ModuleId load(Module module) = 0;
+  // Frees every module, whose ids then mean nothing. No step may be under way.
+  virtual void unload() {}
   [[nodiscard]] virtual ProgramCost cost(ModuleId module, ProgramId program) const = 0;
 
   // The most rows that a program should be described for.

@@ -70,6 +70,9 @@ SynthesizerOptions settle_options(SynthesizerOptions options, Device device) {
   if (streams < 1 || streams > most_streams) {
     fail(ErrorCode::InvalidArgument, "the number of streams must be from 1 to ", most_streams, ", not ", streams);
   }
+  if (!(options.unload_after_seconds.value_or(1) > 0)) {
+    fail(ErrorCode::InvalidArgument, "the time before unloading must be above 0");
+  }
   return options;
 }
 

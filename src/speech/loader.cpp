@@ -26,8 +26,8 @@ EngineModel Loader::load(Model& model, Backend& backend, const std::function<voi
   const Precision precision = options_.precision.value();
   const int streams = options_.max_streams.value();
   const BatchLimits limits(streams, backend.max_rows());
-  const bool first = codecs_.empty();
-  if (!first && info.samples_per_frame != codecs_.front().first->info.samples_per_frame) {
+  const bool first = buffer_names_.empty();
+  if (!codecs_.empty() && info.samples_per_frame != codecs_.front().first->info.samples_per_frame) {
     fail(ErrorCode::BadModel, "the frames of ", checkpoint.folder, " are not as long as those of the first model");
   }
   const auto load_module = [&](Module module) {
@@ -56,6 +56,7 @@ EngineModel Loader::load(Model& model, Backend& backend, const std::function<voi
   if (options_.device == Device::Cuda) {
     check_against_cpu(checkpoint, {&backend, loaded.module, loaded.codec, spare_slot(streams)});
   }
+  models_.push_back(&model);
   return loaded;
 }
 
@@ -63,7 +64,16 @@ void Loader::load_beside_streams(Model& model, Engine& engine) {
   pull_model(model.source);
   model.tokenizer = model.checkpoint.tokenizer();  // before the loan, as it cannot be done in pieces
   Engine::Loan loan(engine);
-  model.index = loan.add_model(load(model, loan.backend(), [&] { loan.pause(); }));
+  model.index = loan.add_model(load(model, loan.backend(), [&] { loan.pause(); }), model.index);
+  model.loaded = true;
+}
+
+void Loader::forget_models() {
+  for (Model* model : std::exchange(models_, {})) {
+    model->loaded = false;
+    model->tokenizer.reset();
+  }
+  codecs_.clear();
 }
 
 }  // namespace quaver

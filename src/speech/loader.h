@@ -20,6 +20,9 @@ class Loader {
   EngineModel load(Model& model, Backend& backend, const std::function<void()>& pause = nullptr);
   // Downloads the weights if need be, and adds the model to a running engine.
   void load_beside_streams(Model& model, Engine& engine);
+  // Nothing may be using the models. From now on they count as not loaded.
+  void forget_models();
+  [[nodiscard]] bool has_models() const { return !models_.empty(); }
 
   // These are of the first model and its codec.
   [[nodiscard]] const std::vector<std::string>& buffer_names() const { return buffer_names_; }
@@ -29,6 +32,7 @@ class Loader {
   void check_against_cpu(const Checkpoint& checkpoint, const CheckedModel& loaded);
 
   SynthesizerOptions options_;
+  std::vector<Model*> models_;
   std::vector<std::pair<const Checkpoint*, ModuleId>> codecs_;
   std::vector<std::string> buffer_names_;
   std::string self_check_result_;

@@ -1,6 +1,7 @@
 #include "speech/preparer.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -48,6 +49,21 @@ Prepared clone(const Role& role, ReferenceEncoding encoding) {
 
 }  // namespace
 
+Preparer::Preparer(Loader& loader, Engine& engine, DeviceInfo device, std::optional<double> unload_after_seconds)
+    : loader_(loader),
+      engine_(engine),
+      device_(std::move(device)),
+      unload_after_seconds_(unload_after_seconds),
+      last_use_(engine.now()),
+      worker_([this](const std::stop_token& stop) { work(stop); }) {}
+
+void Preparer::count_use(int change) {
+  const std::scoped_lock lock(mutex_);
+  uses_ += change;
+  last_use_ = engine_.now();
+  if (uses_ == 0 && unload_after_seconds_) changed_.notify_one();
+}
+
 ReferenceEncoder& Preparer::encoder_of(const Model& model) {
   const std::scoped_lock lock(encoders_mutex_);
   return encoders_.try_emplace(&model, model.checkpoint, device_.threads).first->second;
@@ -65,7 +81,7 @@ std::optional<ReferenceEncoding> Preparer::known_encoding(const Role& role, bool
 }
 
 Prepared Preparer::prepare(const Role& role, bool raw) {
-  if (role.model->index < 0) loader_.load_beside_streams(*role.model, engine_);
+  if (!role.model->loaded) loader_.load_beside_streams(*role.model, engine_);
   if (!role.reference) return {};
   if (auto known = known_encoding(role, raw)) return clone(role, std::move(*known));
 
@@ -79,7 +95,7 @@ Prepared Preparer::prepare(const Role& role, bool raw) {
 }
 
 std::shared_future<Prepared> Preparer::start(const Role& role, bool raw, const std::shared_ptr<Wake>& wake) {
-  const bool loaded = role.model->index >= 0;
+  const bool loaded = role.model->loaded;
   if (loaded && !role.reference) {
     std::promise<Prepared> nothing;
     nothing.set_value({});
@@ -100,7 +116,6 @@ std::shared_future<Prepared> Preparer::start(const Role& role, bool raw, const s
     } else {
       if (queue_.size() >= most_queued) fail(ErrorCode::Overloaded, "too many recordings are waiting to be encoded");
       queue_.push_back(task);
-      if (!worker_.joinable()) worker_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
       changed_.notify_one();
     }
     recent_.push_front(std::move(task));
@@ -111,27 +126,53 @@ std::shared_future<Prepared> Preparer::start(const Role& role, bool raw, const s
   return task.result;
 }
 
+void Preparer::run_next_task(std::unique_lock<std::mutex>& lock) {
+  const std::shared_ptr<Task> task = std::move(queue_.front());
+  queue_.pop_front();
+  if (std::ranges::all_of(task->waiters, &std::weak_ptr<Wake>::expired)) {
+    recent_.remove(task);
+    return;
+  }
+  lock.unlock();
+  try {
+    task->promise.set_value(prepare(task->role, task->raw));
+    lock.lock();
+  } catch (...) {
+    lock.lock();
+    recent_.remove(task);  // so that it can be tried again
+    task->promise.set_exception(std::current_exception());
+  }
+  task->done = true;
+  for (const std::weak_ptr<Wake>& waiter : std::exchange(task->waiters, {})) {
+    if (const std::shared_ptr<Wake> wake = waiter.lock()) (*wake)();
+  }
+}
+
+// A stream that opens meanwhile finds its model not loaded, and queues behind this.
+void Preparer::unload(std::unique_lock<std::mutex>& lock) {
+  loader_.forget_models();
+  recent_.clear();
+  lock.unlock();
+  try {
+    Engine::Loan(engine_).unload_models();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an engine that is shut down frees them itself
+  }
+  encoders_.clear();
+  lock.lock();
+}
+
 void Preparer::work(const std::stop_token& stop) {
+  constexpr double longest_wait_seconds = 3600;
   std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [&] { return !queue_.empty(); })) {
-    const std::shared_ptr<Task> task = std::move(queue_.front());
-    queue_.pop_front();
-    if (std::ranges::all_of(task->waiters, &std::weak_ptr<Wake>::expired)) {
-      recent_.remove(task);
-      continue;
-    }
-    lock.unlock();
-    try {
-      task->promise.set_value(prepare(task->role, task->raw));
-      lock.lock();
-    } catch (...) {
-      lock.lock();
-      recent_.remove(task);  // so that it can be tried again
-      task->promise.set_exception(std::current_exception());
-    }
-    task->done = true;
-    for (const std::weak_ptr<Wake>& waiter : std::exchange(task->waiters, {})) {
-      if (const std::shared_ptr<Wake> wake = waiter.lock()) (*wake)();
+  const auto idle = [&] { return unload_after_seconds_ && uses_ == 0 && loader_.has_models(); };
+  while (changed_.wait(lock, stop, [&] { return !queue_.empty() || idle(); }) && !stop.stop_requested()) {
+    if (!queue_.empty()) {
+      run_next_task(lock);
+    } else if (const double left = last_use_ + *unload_after_seconds_ - engine_.now(); left <= 0) {
+      unload(lock);
+    } else {
+      changed_.wait_for(lock, stop, std::chrono::duration<double>(std::min(left, longest_wait_seconds)),
+                        [&] { return !queue_.empty(); });
     }
   }
 }

@@ -20,8 +20,10 @@ struct Model {
   const Checkpoint checkpoint;  // its weights may still have to be downloaded
   const ModelKind kind;
 
-  std::unique_ptr<const Tokenizer> tokenizer;  // set before `index`
-  std::atomic<int> index = -1;                 // in the engine, once it is loaded
+  // These two are set before `loaded`.
+  std::unique_ptr<const Tokenizer> tokenizer;
+  int index = -1;  // in the engine
+  std::atomic<bool> loaded = false;
 };
 
 // Who speaks, and through which checkpoint.

@@ -21,6 +21,7 @@ Runtime::Runtime(const SynthesizerOptions& options, std::unique_ptr<Backend> bac
   for (Model& model : roster_.listed()) {
     models.push_back(loader_.load(model, *backend));
     model.index = static_cast<int>(infos_.size());
+    model.loaded = true;
     infos_.push_back(model.checkpoint.info);
   }
   device_.self_check = loader_.self_check_result();
@@ -33,7 +34,7 @@ Runtime::Runtime(const SynthesizerOptions& options, std::unique_ptr<Backend> bac
   engine_ = std::make_unique<Engine>(
       std::move(backend), models,
       EngineOptions{.max_streams = streams, .calibrate = options.calibrate, .prefix_cache = options.prefix_cache});
-  preparer_ = std::make_unique<Preparer>(loader_, *engine_, device_);
+  preparer_ = std::make_unique<Preparer>(loader_, *engine_, device_, options.unload_after_seconds);
 }
 
 ResolvedRequest Runtime::resolve(const Request& request) {

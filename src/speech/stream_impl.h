@@ -38,6 +38,7 @@ class Stream::Impl {
   void set_wake(std::function<void()> wake);
 
   std::shared_ptr<Runtime> runtime_;
+  Preparer::Use use_{runtime_->preparer()};
   std::atomic<int> wakes_ = 0;
   std::atomic<bool> cancelled_ = false;
   OpenChannel open_;

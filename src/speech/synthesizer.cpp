@@ -83,9 +83,11 @@ Stream Synthesizer::speak(std::string_view text, const Request& request) const {
 }
 
 Stream Synthesizer::decode(std::span<const std::int32_t> codes, const std::vector<std::string>& dump) const {
-  const CodecConfig& codec = impl_->runtime->roster().listed().front().checkpoint.codec;
+  Model& model = impl_->runtime->roster().listed().front();
+  const CodecConfig& codec = model.checkpoint.codec;
   check_codes(codec, codes);
   auto stream = impl_->open({.raw = true, .dump = dump}, {.channel = {.dump = dump}, .sample_rate = codec.sample_rate});
+  impl_->runtime->preparer().await({.model = &model}, /*raw=*/true);
   stream->run({.codes = {codes.begin(), codes.end()}});
   return Stream(std::move(stream));
 }
@@ -94,8 +96,8 @@ std::shared_ptr<const Reference> Synthesizer::prepare(const Request& request) co
   Runtime& runtime = *impl_->runtime;
   const ResolvedRequest resolved = runtime.resolve(request);
   const Role& role = resolved.role;
-  const auto waiting = std::make_shared<Preparer::Wake>([] {});
-  const Prepared prepared = runtime.preparer().start(role, request.raw, waiting).get();
+  const Preparer::Use use(runtime.preparer());
+  const Prepared prepared = runtime.preparer().await(role, request.raw);
 
   // One frame after the header alone fills both caches.
   std::string language = resolved.language;

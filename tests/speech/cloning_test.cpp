@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <thread>
 
 #include "core/files.h"
 #include "core/random.h"
@@ -143,6 +144,20 @@ TEST(Casting, TheVoicePicksAmongNamedModelsWhichAreNeverSwapped) {
 
   EXPECT_THAT([&] { say(wide, clone_of(recording(0))); }, fails_with(ErrorCode::InvalidArgument, "0.6b-base"));
   EXPECT_THAT([&] { say(base, frames_of(3)); }, fails_with(ErrorCode::InvalidArgument, "reference audio"));
+}
+
+TEST(Casting, IdleModelsAreUnloadedAndComeBackAsTheyAreNeeded) {
+  Rig rig({.model = base_model(), .more_models = {endless_model()}, .unload_after_seconds = 0.01});
+  const Speech clone = hear(rig->speak("Hello.", clone_of(recording(0))));
+  const Speech preset = hear(rig->speak("Hello.", frames_of(3)));
+  for (int round = 0; round < 2; ++round) {
+    while (rig.work().modules > 0) std::this_thread::yield();
+    Stream stream = rig->speak("Hello.", frames_of(3));
+    EXPECT_TRUE(hear(stream).is_same_as(preset));
+    EXPECT_EQ(rig.work().modules, 2);
+    EXPECT_TRUE(hear(rig->speak("Hello.", clone_of(recording(0)))).is_same_as(clone));
+    EXPECT_EQ(rig.work().modules, 3);
+  }
 }
 
 // A folder that has a default model's name stands for it.

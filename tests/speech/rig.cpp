@@ -39,8 +39,15 @@ class Rig::Probe : public Backend {
       : rig_(rig), plant_(std::move(plant)), cpu_(make_backend({.threads = threads})) {}
 
   ModuleId load(Module module) override {
+    const ModuleId id = cpu_->load(std::move(module));
+    const std::scoped_lock lock(rig_.mutex_);
     ++rig_.work_.modules;
-    return cpu_->load(std::move(module));
+    return id;
+  }
+  void unload() override {
+    cpu_->unload();
+    const std::scoped_lock lock(rig_.mutex_);
+    rig_.work_.modules = 0;
   }
   [[nodiscard]] ProgramCost cost(ModuleId module, ProgramId program) const override {
     return cpu_->cost(module, program);

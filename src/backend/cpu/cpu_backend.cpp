@@ -11,6 +11,11 @@ ModuleId CpuBackend::load(Module module) {
   return {static_cast<int>(modules_.size()) - 1};
 }
 
+void CpuBackend::unload() {
+  modules_.clear();
+  executor_.release_scratch();
+}
+
 ProgramCost CpuBackend::cost(ModuleId module, ProgramId program) const {
   const LoadedModule& loaded = modules_[module.index];
   ProgramCost cost =

@@ -14,6 +14,7 @@ class CpuBackend : public Backend {
       : set_(std::move(set)), cache_(std::move(cache)), pool_(threads), executor_(set_, pool_) {}
 
   ModuleId load(Module module) override;
+  void unload() override;
   [[nodiscard]] ProgramCost cost(ModuleId module, ProgramId program) const override;
   void submit(Step& step) override { queue_.push_back(&step); }
   Step& wait() override;

@@ -15,6 +15,7 @@ class Executor {
   Executor(const InstructionSet& set, ThreadPool& pool) : set_(set), pool_(pool), samplers_(pool.threads()) {}
 
   void execute(LoadedModule& loaded, Step& step);
+  void release_scratch() { scratch_ = {}; }
 
  private:
   void apply(const Run& run, const Linear& linear) { linear_.run(run, linear); }

@@ -206,6 +206,8 @@ ModuleId CudaBackend::load(Module module) {
   return {static_cast<int>(state.modules.size()) - 1};
 }
 
+void CudaBackend::unload() { state_->modules.clear(); }
+
 ProgramCost CudaBackend::cost(ModuleId module, ProgramId program) const {
   return state_->modules[module.index]->loaded.cost(program);
 }

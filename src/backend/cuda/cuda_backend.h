@@ -38,6 +38,7 @@ class CudaBackend : public Backend {
   ~CudaBackend() override;
 
   ModuleId load(Module module) override;
+  void unload() override;
   [[nodiscard]] ProgramCost cost(ModuleId module, ProgramId program) const override;
   [[nodiscard]] int max_rows() const override { return 512; }
   [[nodiscard]] int pages(ModuleId module) const override;
