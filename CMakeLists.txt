@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(quaver VERSION 0.1.0 LANGUAGES CXX)
 
 option(QUAVER_TESTS "Build the tests and the benchmark programs" OFF)
+option(QUAVER_UNITY "Compile each folder as one unit: much sooner from nothing, but not after an edit" ON)
 option(QUAVER_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,6 +19,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(cxx_options -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND cxx_options -Wno-restrict) # GCC 12 reports it falsely for a literal plus a std::string
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND QUAVER_UNITY)
+  list(APPEND cxx_options -Wno-subobject-linkage) # it takes the files of a unit for headers
 endif()
 if(QUAVER_WERROR)
   list(APPEND cxx_options -Werror)

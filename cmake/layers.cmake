@@ -1,3 +1,17 @@
+# Compiles a target's sources as one unit for each folder, since most of the time of a build, and of clang-tidy, goes on
+# headers. Kernels stay apart: each has its own instruction set or its own constants.
+function(quaver_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${QUAVER_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/kernels/[^/]*$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+endfunction()
+
 # quaver_layer(FOLDER [USES folder...] [LINKS library...] [SOURCES file...])
 #
 # Makes one folder of src/ a static library. Its headers are reachable only through a link in an include directory of
@@ -17,6 +31,7 @@ function(quaver_layer folder)
     file(GLOB_RECURSE layer_SOURCES CONFIGURE_DEPENDS "${folder}/*.cpp")
   endif()
   add_library(${target} STATIC ${layer_SOURCES})
+  quaver_unite(${target})
   target_include_directories(${target} PUBLIC "${include_root}" "${PROJECT_SOURCE_DIR}/include")
   target_link_libraries(${target} PUBLIC ${layer_USES} ${layer_LINKS})
 endfunction()

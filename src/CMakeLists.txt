@@ -5,8 +5,6 @@ quaver_source_digest(digest core/disk_cache.* core/numbers.h formats/* program/w
                      backend/cpu/kernels/* text/vocabulary.*)
 set_source_files_properties(core/disk_cache.cpp PROPERTIES COMPILE_DEFINITIONS QUAVER_PACKING_DIGEST="${digest}")
 quaver_layer(formats USES core LINKS nlohmann_json::nlohmann_json)
-# A fused multiply-add would round quantised blocks otherwise than GGML's reference code does.
-target_compile_options(quaver_formats PRIVATE -ffp-contract=off)
 quaver_layer(program USES formats)
 quaver_layer(backend/cpu USES program LINKS PkgConfig::HIGHWAY)
 if(QUAVER_HAS_CUDA)
@@ -39,7 +37,7 @@ target_compile_definitions(quaver_server PRIVATE QUAVER_VERSION="${PROJECT_VERSI
 quaver_layer(load USES audio text LINKS CURL::libcurl)
 
 # These wait for the network, the disk or the engine, and build much sooner so.
-foreach(layer book convert hub layout server)
+foreach(layer book convert hub layout server speech)
   target_compile_options(quaver_${layer} PRIVATE -O1)
 endforeach()
 set_source_files_properties(convert/convert.cpp PROPERTIES COMPILE_OPTIONS -O3) # it looks at every weight
