@@ -14,12 +14,12 @@
 namespace quaver::cli {
 namespace {
 
-struct Options {
+struct CheckArguments {
   CheckOptions check{.text = std::string(bench_text)};
   bool json = false;
 };
 
-ExitStatus check(Options options) {
+ExitStatus run_check(CheckArguments options) {
   options.check.on_stage = show_progress;
   const CheckReport report = check_precision(options.check);
   clear_progress();
@@ -48,14 +48,14 @@ ExitStatus check(Options options) {
 }  // namespace
 
 void add_check(Command& root) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CheckArguments>();
   Command command = root.subcommand("check", "Compare a precision and a device with float32");
   command.text("TEXT", "", options->check.text, "What to speak (default: a sentence in English)");
   command.number("--max-frames", options->check.max_frames, 1, "Stop after this many frames (default: 64)");
   command.number("--seed", options->check.seed, std::uint64_t{0}, "Of the speech that is followed (default: 0)");
   command.flag("--json", options->json, "Print JSON");
   add_synthesizer_options(command, options->check.synthesizer);
-  command.action([options] { return check(*options); });
+  command.action([options] { return run_check(*options); });
 }
 
 }  // namespace quaver::cli

@@ -11,30 +11,30 @@
 namespace quaver {
 namespace {
 
-constexpr int frame_samples = 1024;
+constexpr int aac_frame_samples = 1024;
 // How late a sample comes out of a decoder. ADTS cannot say so, so a stream opens with this much silence.
 constexpr int late_samples = 1600;
 
-void check(VO_U32 result) {
+void check_aac(VO_U32 result) {
   if (result != VO_ERR_NONE) fail(ErrorCode::Io, "the AAC encoder failed with code ", result);
 }
 
 VO_AUDIO_CODECAPI load_functions() {
   VO_AUDIO_CODECAPI functions{};
-  check(voGetAACEncAPI(&functions));
+  check_aac(voGetAACEncAPI(&functions));
   return functions;
 }
 
 class AacEncoder final : public FramedEncoder {
  public:
-  explicit AacEncoder(int sample_rate) : FramedEncoder(frame_samples) {
+  explicit AacEncoder(int sample_rate) : FramedEncoder(aac_frame_samples) {
     VO_HANDLE handle = nullptr;
     VO_CODEC_INIT_USERDATA setup{.memflag = VO_IMF_USERMEMOPERATOR, .memData = &memory_};
-    check(functions_.Init(&handle, VO_AUDIO_CodingAAC, &setup));
+    check_aac(functions_.Init(&handle, VO_AUDIO_CodingAAC, &setup));
     handle_.reset(handle);
     AACENC_PARAM settings{
         .sampleRate = sample_rate, .bitRate = std::min(3 * sample_rate, 96000), .nChannels = 1, .adtsUsed = 1};
-    check(functions_.SetParam(handle, VO_PID_AAC_ENCPARAM, &settings));
+    check_aac(functions_.SetParam(handle, VO_PID_AAC_ENCPARAM, &settings));
   }
 
  private:
@@ -45,8 +45,8 @@ class AacEncoder final : public FramedEncoder {
     VO_CODECBUFFER input{.Buffer = reinterpret_cast<unsigned char*>(frame.data()), .Length = frame.size_bytes()};
     VO_CODECBUFFER output{.Buffer = bytes.data(), .Length = bytes.size()};
     VO_AUDIO_OUTPUTINFO unused{};
-    check(functions_.SetInputData(handle_.get(), &input));
-    check(functions_.GetOutputData(handle_.get(), &output, &unused));
+    check_aac(functions_.SetInputData(handle_.get(), &input));
+    check_aac(functions_.GetOutputData(handle_.get(), &output, &unused));
     return {bytes.begin(), bytes.begin() + output.Length};
   }
 
@@ -62,6 +62,6 @@ std::unique_ptr<Encoder> make_aac_encoder(int sample_rate, Delivery /*delivery*/
   return std::make_unique<AacEncoder>(sample_rate);
 }
 
-double aac_delay_seconds(int sample_rate) { return static_cast<double>(frame_samples + late_samples) / sample_rate; }
+double aac_delay_seconds(int sample_rate) { return static_cast<double>(aac_frame_samples + late_samples) / sample_rate; }
 
 }  // namespace quaver

@@ -19,7 +19,7 @@ int kilobits_per_second(int sample_rate) {
   return sample_rate < 32000 ? 64 : 96;
 }
 
-int check(int result) {
+int check_lame(int result) {
   if (result < 0) fail(ErrorCode::Io, "the MP3 encoder failed with code ", result);
   return result;
 }
@@ -41,7 +41,7 @@ class Mp3Encoder final : public Encoder {
     // With the reservoir, a frame is complete only once later frames have used its spare bits.
     lame_set_disable_reservoir(lame_.get(), delivery == Delivery::Stream);
     lame_set_bWriteVbrTag(lame_.get(), delivery == Delivery::File);
-    check(lame_init_params(lame_.get()));
+    check_lame(lame_init_params(lame_.get()));
   }
 
   std::string encode(std::span<const float> samples) override {
@@ -67,7 +67,7 @@ class Mp3Encoder final : public Encoder {
   template <class Fill>
   static std::string collect(std::size_t room, Fill fill) {
     std::string bytes(room, '\0');
-    bytes.resize(check(fill(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(room))));
+    bytes.resize(check_lame(fill(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(room))));
     return bytes;
   }
 

@@ -18,7 +18,7 @@ constexpr double lookahead_seconds = 0.0065;
 constexpr int granules_per_second = 48000;  // Ogg Opus counts at this rate, whatever the input's
 constexpr int serial_number = 1;            // fixed, so that a seed gives the same bytes
 
-int check(int result) {
+int check_opus(int result) {
   if (result < 0) fail(ErrorCode::Io, "the Opus encoder failed (", opus_strerror(result), ")");
   return result;
 }
@@ -60,10 +60,10 @@ class OggOpusEncoder final : public FramedEncoder {
         after_frame_(delivery == Delivery::Stream ? OggStream::After::EndPage : OggStream::After::More) {
     int error = OPUS_OK;
     opus_.reset(opus_encoder_create(sample_rate, 1, OPUS_APPLICATION_AUDIO, &error));
-    check(error);
-    check(opus_encoder_ctl(opus_.get(), OPUS_SET_BITRATE(std::min(3 * sample_rate, 48000))));
-    check(opus_encoder_ctl(opus_.get(), OPUS_SET_COMPLEXITY(5)));
-    check(opus_encoder_ctl(opus_.get(), OPUS_GET_LOOKAHEAD(&lookahead_samples_)));
+    check_opus(error);
+    check_opus(opus_encoder_ctl(opus_.get(), OPUS_SET_BITRATE(std::min(3 * sample_rate, 48000))));
+    check_opus(opus_encoder_ctl(opus_.get(), OPUS_SET_COMPLEXITY(5)));
+    check_opus(opus_encoder_ctl(opus_.get(), OPUS_GET_LOOKAHEAD(&lookahead_samples_)));
 
     // RFC 7845, section 5.
     std::string head = "OpusHead";
@@ -84,7 +84,7 @@ class OggOpusEncoder final : public FramedEncoder {
   std::string encode_frame(std::span<std::int16_t> frame, std::size_t used_samples, bool is_last) override {
     std::array<unsigned char, 1500> packet;
     const int size =
-        check(opus_encode(opus_.get(), frame.data(), static_cast<int>(frame.size()), packet.data(), packet.size()));
+        check_opus(opus_encode(opus_.get(), frame.data(), static_cast<int>(frame.size()), packet.data(), packet.size()));
     granule_ += static_cast<std::int64_t>(used_samples) * granules_per_sample_;
     return std::exchange(unsent_header_, {}) + ogg_.add({packet.begin(), packet.begin() + size}, granule_,
                                                         is_last ? OggStream::After::EndStream : after_frame_);

@@ -37,7 +37,7 @@ class MutedStandardError {
   int saved_ = dup(STDERR_FILENO);
 };
 
-void check(PaError error) {
+void check_portaudio(PaError error) {
   if (error != paNoError) fail(ErrorCode::Io, "cannot use the sound device (", Pa_GetErrorText(error), ")");
 }
 
@@ -51,7 +51,7 @@ class Player::Device {
   explicit Device(int sample_rate) : sample_rate_(sample_rate) {
     snd_lib_error_set_handler(ignore_alsa_message);  // it would print each underrun
     const MutedStandardError muted;
-    check(Pa_Initialize());
+    check_portaudio(Pa_Initialize());
     const PaStreamParameters output{.device = Pa_GetDefaultOutputDevice(),
                                     .channelCount = 1,
                                     .sampleFormat = paFloat32,
@@ -60,23 +60,23 @@ class Player::Device {
                                         nullptr, nullptr);
     if (error != paNoError) Pa_Terminate();
     if (output.device == paNoDevice) fail(ErrorCode::Io, "there is no sound device");
-    check(error);
+    check_portaudio(error);
   }
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device() { Pa_Terminate(); }
 
   void write(std::span<const float> samples) {
-    if (Pa_IsStreamStopped(stream_) == 1) check(Pa_StartStream(stream_));
+    if (Pa_IsStreamStopped(stream_) == 1) check_portaudio(Pa_StartStream(stream_));
     const PaError error = Pa_WriteStream(stream_, samples.data(), samples.size());
-    if (error != paOutputUnderflowed) check(error);
+    if (error != paOutputUnderflowed) check_portaudio(error);
   }
 
   // Stopping an ALSA stream drops what the device still holds, so silence pushes the last sound out first.
   void drain() {
     const double seconds = Pa_GetStreamInfo(stream_)->outputLatency + 2 * device_buffer_seconds;
     write(std::vector<float>(static_cast<std::size_t>(seconds * sample_rate_)));
-    check(Pa_StopStream(stream_));
+    check_portaudio(Pa_StopStream(stream_));
   }
 
  private:

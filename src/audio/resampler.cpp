@@ -10,7 +10,7 @@
 namespace quaver {
 namespace {
 
-void check(soxr_error_t error) {
+void check_soxr(soxr_error_t error) {
   if (error != nullptr) fail(ErrorCode::InvalidArgument, "cannot change the sample rate (", error, ")");
 }
 
@@ -23,7 +23,7 @@ soxr_t make_converter(int input_rate, int output_rate) {
   runtime.log2_large_dft_size = 8;
   soxr_error_t error = nullptr;
   soxr_t converter = soxr_create(input_rate, output_rate, 1, &error, nullptr, &quality, &runtime);
-  check(error);
+  check_soxr(error);
   return converter;
 }
 
@@ -47,7 +47,7 @@ void Resampler::convert(const float* samples, std::size_t count, std::vector<flo
   std::array<float, 4096> block;
   for (std::size_t made = 1; count > 0 || made > 0;) {
     std::size_t used = 0;
-    check(soxr_process(converter_.get(), samples, count, &used, block.data(), block.size(), &made));
+    check_soxr(soxr_process(converter_.get(), samples, count, &used, block.data(), block.size(), &made));
     samples += used;
     count -= used;
     // The filter overshoots at a peak.

@@ -12,7 +12,7 @@ constexpr int longest_ending_hops = 20;
 // A breath swells once or twice. What rises and falls more often is whispered speech.
 constexpr int fewest_syllables = 3;
 constexpr double syllable_swing_decibels = 10;
-constexpr double fade_seconds = 0.005;
+constexpr double fade_out_seconds = 0.005;
 
 }  // namespace
 
@@ -70,7 +70,7 @@ void TailTrimmer::write(std::span<const float> samples, std::vector<float>& out)
 void TailTrimmer::flush(std::vector<float>& out) {
   // A part of a hop is too short to judge, and goes with the hop before it.
   end_hop(out);
-  const std::size_t fade = std::min(held_.size(), static_cast<std::size_t>(fade_seconds * sample_rate_));
+  const std::size_t fade = std::min(held_.size(), static_cast<std::size_t>(fade_out_seconds * sample_rate_));
   for (std::size_t i = 0; i < fade; ++i) out.push_back(held_[i] * static_cast<float>(fade - 1 - i) / fade);
   passed_samples_ += fade;
   held_.clear();

@@ -6,7 +6,7 @@ namespace quaver {
 namespace {
 
 constexpr int longest_silence_seconds = 2;
-constexpr double fade_seconds = 0.002;
+constexpr double fade_in_seconds = 0.002;
 
 // A plosive's burst is followed by a short gap.
 constexpr std::size_t longest_gap_hops = 2;
@@ -61,7 +61,7 @@ void SilenceTrimmer::flush(std::vector<float>& out) {
   if (held_.empty()) return;
   const auto kept = std::span(held_).subspan(trimmed_samples_);
   if (trimmed_samples_ > 0 || follows_audio_) {
-    const std::size_t fade = std::min(kept.size(), static_cast<std::size_t>(fade_seconds * sample_rate_));
+    const std::size_t fade = std::min(kept.size(), static_cast<std::size_t>(fade_in_seconds * sample_rate_));
     for (std::size_t i = 0; i < fade; ++i) kept[i] *= static_cast<float>(i) / fade;
   }
   out.insert(out.end(), kept.begin(), kept.end());

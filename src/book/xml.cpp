@@ -14,7 +14,7 @@ namespace {
 
 constexpr int deepest_element = 200;
 constexpr std::size_t longest_entity_bytes = 10;
-constexpr std::size_t longest_marker_bytes = 8;
+constexpr std::size_t longest_link_marker_bytes = 8;
 
 // A number is the code of the name after it, and each further name has the next code.
 constexpr const char* html_entities =
@@ -122,7 +122,7 @@ std::string text_of(pugi::xml_node node) {
 bool is_note_marker(pugi::xml_node link) {
   if (name_of(link) != "a" || attribute(link, "href").empty()) return false;
   const std::string text = text_of(link);
-  if (text.empty() || text.size() > longest_marker_bytes) return false;
+  if (text.empty() || text.size() > longest_link_marker_bytes) return false;
   const bool bracketed = text.size() > 2 && (text.front() == '[' || text.front() == '{');
   return bracketed || name_of(link.parent()) == "sup" || !descendant(link, "sup").empty() ||
          is_one_of(text, {"*", "**", "***", "†", "‡"});

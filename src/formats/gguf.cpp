@@ -16,11 +16,11 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::string_view magic = "GGUF";
+constexpr std::string_view gguf_magic = "GGUF";
 // Far above any model's, and low enough that a damaged count is refused at once.
 constexpr std::uint64_t max_entries = 1 << 16;
 constexpr std::uint64_t max_list_items = 1 << 22;
-constexpr std::uint64_t max_header_bytes = 100'000'000;
+constexpr std::uint64_t max_gguf_header_bytes = 100'000'000;
 constexpr std::uint64_t max_name_bytes = 1 << 10;
 constexpr std::uint32_t max_dimensions = 4;
 
@@ -98,7 +98,7 @@ class HeaderReader {
     if (file_.starts_with("version https://git-lfs")) {
       fail(ErrorCode::BadModel, path_, " is a Git LFS pointer, not the weights: run \"git lfs pull\" in its folder");
     }
-    if (take(magic.size()) != magic) fail(ErrorCode::BadModel, path_, " is not a GGUF file: it does not begin so");
+    if (take(gguf_magic.size()) != gguf_magic) fail(ErrorCode::BadModel, path_, " is not a GGUF file: it does not begin so");
     const auto found = number<std::uint32_t>();
     if (found != 2 && found != 3) {
       fail(ErrorCode::BadModel, path_, " is GGUF of version ", found, "; expected 2 or 3, little-endian");
@@ -138,7 +138,7 @@ class HeaderReader {
   }
 
   std::string_view take(std::uint64_t size) {
-    if (size > max_header_bytes - at_) damaged("its header claims to be over ", max_header_bytes, " bytes");
+    if (size > max_gguf_header_bytes - at_) damaged("its header claims to be over ", max_gguf_header_bytes, " bytes");
     if (size > file_.size() - at_) {
       fail(ErrorCode::BadModel, path_, " is truncated: it ends inside its header, after ", file_.size(), " bytes");
     }
@@ -220,7 +220,7 @@ GgufFile::GgufFile(const std::filesystem::path& path)
   const GgufValue* given = find("general.alignment");
   const json number = given == nullptr ? json(GgufHeader::alignment) : given->json();
   const std::uint64_t alignment = number.is_number_unsigned() ? number.get<std::uint64_t>() : 0;
-  if (!std::has_single_bit(alignment) || alignment > max_header_bytes) header.damaged("its alignment is not valid");
+  if (!std::has_single_bit(alignment) || alignment > max_gguf_header_bytes) header.damaged("its alignment is not valid");
   const auto data_start = round_up<std::uint64_t>(header.position(), alignment);
 
   constexpr std::uint64_t most_bytes = std::uint64_t{1} << 50;
@@ -256,11 +256,11 @@ std::string_view GgufFile::architecture() const {
 }
 
 bool is_gguf(const std::filesystem::path& path) {
-  std::string start(magic.size(), ' ');
+  std::string start(gguf_magic.size(), ' ');
   if (std::error_code unreadable; is_regular_file(path, unreadable)) {
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   }
-  return path.extension() == ".gguf" || start == magic;
+  return path.extension() == ".gguf" || start == gguf_magic;
 }
 
 void GgufHeader::add(const std::string& key, GgufType type, const json& value) {
@@ -287,7 +287,7 @@ void GgufHeader::add_tensor(const std::string& name, NumberType type, const Shap
 }
 
 std::string GgufHeader::bytes() const {
-  std::string out(magic);
+  std::string out(gguf_magic);
   put<std::uint32_t>(out, 3);
   put(out, tensor_count_);
   put(out, key_count_);

@@ -17,7 +17,6 @@
 namespace quaver::load {
 namespace {
 
-constexpr double never = std::numeric_limits<double>::infinity();
 constexpr std::size_t max_refusal_bytes = 300;
 // libcurl would otherwise close idle connections whenever the load dips.
 constexpr long max_connections = 1'000'000;

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace quaver::load {
+
+constexpr double never = std::numeric_limits<double>::infinity();
 
 // Seconds on a steady clock.
 double now();

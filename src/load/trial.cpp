@@ -18,7 +18,6 @@
 namespace quaver::load {
 namespace {
 
-constexpr double never = std::numeric_limits<double>::infinity();
 // Without it, a listener would ask a refusing server as fast as it can refuse.
 constexpr double pause_after_failure_seconds = 1;
 
