@@ -79,6 +79,8 @@ void add_limit_options(Command& command, ServeOptions& options) {
     command.number(name, limit, least, concat(help, " (default: ", limit, ")"));
   };
   command.section("Limits");
+  command.number("--unload-after", options.synthesizer.unload_after_seconds, 0.001,
+                 "Free the models' memory after this many idle seconds; the next request loads them again");
   command.number("--max-streams", options.synthesizer.max_streams, 1,
                  "Streams that are generated together (default: 32 on a CPU, 64 on a GPU)");
   add("--max-waiting", limits.waiting_streams, 1, "Streams in the queue");

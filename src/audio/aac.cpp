@@ -62,6 +62,8 @@ std::unique_ptr<Encoder> make_aac_encoder(int sample_rate, Delivery /*delivery*/
   return std::make_unique<AacEncoder>(sample_rate);
 }
 
-double aac_delay_seconds(int sample_rate) { return static_cast<double>(aac_frame_samples + late_samples) / sample_rate; }
+double aac_delay_seconds(int sample_rate) {
+  return static_cast<double>(aac_frame_samples + late_samples) / sample_rate;
+}
 
 }  // namespace quaver

@@ -83,8 +83,8 @@ class OggOpusEncoder final : public FramedEncoder {
 
   std::string encode_frame(std::span<std::int16_t> frame, std::size_t used_samples, bool is_last) override {
     std::array<unsigned char, 1500> packet;
-    const int size =
-        check_opus(opus_encode(opus_.get(), frame.data(), static_cast<int>(frame.size()), packet.data(), packet.size()));
+    const int size = check_opus(
+        opus_encode(opus_.get(), frame.data(), static_cast<int>(frame.size()), packet.data(), packet.size()));
     granule_ += static_cast<std::int64_t>(used_samples) * granules_per_sample_;
     return std::exchange(unsent_header_, {}) + ogg_.add({packet.begin(), packet.begin() + size}, granule_,
                                                         is_last ? OggStream::After::EndStream : after_frame_);

@@ -98,7 +98,8 @@ class HeaderReader {
     if (file_.starts_with("version https://git-lfs")) {
       fail(ErrorCode::BadModel, path_, " is a Git LFS pointer, not the weights: run \"git lfs pull\" in its folder");
     }
-    if (take(gguf_magic.size()) != gguf_magic) fail(ErrorCode::BadModel, path_, " is not a GGUF file: it does not begin so");
+    if (take(gguf_magic.size()) != gguf_magic)
+      fail(ErrorCode::BadModel, path_, " is not a GGUF file: it does not begin so");
     const auto found = number<std::uint32_t>();
     if (found != 2 && found != 3) {
       fail(ErrorCode::BadModel, path_, " is GGUF of version ", found, "; expected 2 or 3, little-endian");
@@ -220,7 +221,8 @@ GgufFile::GgufFile(const std::filesystem::path& path)
   const GgufValue* given = find("general.alignment");
   const json number = given == nullptr ? json(GgufHeader::alignment) : given->json();
   const std::uint64_t alignment = number.is_number_unsigned() ? number.get<std::uint64_t>() : 0;
-  if (!std::has_single_bit(alignment) || alignment > max_gguf_header_bytes) header.damaged("its alignment is not valid");
+  if (!std::has_single_bit(alignment) || alignment > max_gguf_header_bytes)
+    header.damaged("its alignment is not valid");
   const auto data_start = round_up<std::uint64_t>(header.position(), alignment);
 
   constexpr std::uint64_t most_bytes = std::uint64_t{1} << 50;

@@ -13,8 +13,8 @@ using nlohmann::json;
 
 // Far above any published value, and low enough that sizes derived from them fit an int.
 constexpr int max_width = 1 << 16;
-constexpr int max_count = 1 << 10;  // layers, heads, head size
-constexpr int max_rows = 1 << 20;   // tables, positions, samples
+constexpr int max_count = 1 << 10;       // layers, heads, head size
+constexpr int max_table_rows = 1 << 20;  // tables, positions, samples
 constexpr int max_codebooks = 64;
 constexpr int max_stages = 8;
 
@@ -143,8 +143,8 @@ void read_geometry(const Field& talker, ModelConfig& config) {
   predictor["use_sliding_window"].allow_only(false);
   config.talker = read_transformer(talker);
   config.predictor = read_transformer(predictor);
-  config.max_positions = talker["max_position_embeddings"].integer(1, max_rows);
-  config.text_vocabulary = talker["text_vocab_size"].integer(1, max_rows);
+  config.max_positions = talker["max_position_embeddings"].integer(1, max_table_rows);
+  config.text_vocabulary = talker["text_vocab_size"].integer(1, max_table_rows);
   config.text_width = talker["text_hidden_size"].integer(1, max_width);
   config.codebook_size = predictor["vocab_size"].integer(1, max_width);
   config.talker_vocabulary = config.codebook_size + control_ids;
@@ -196,7 +196,7 @@ SamplingDefaults read_sampling(const Field& root, const std::string& sample_key,
   SamplingDefaults sampling;
   if (const Field field = root[sample_key]; field.present()) sampling.sample = field.boolean();
   if (const Field field = root[prefix + "temperature"]; field.present()) sampling.temperature = field.positive();
-  if (const Field field = root[prefix + "top_k"]; field.present()) sampling.top_k = field.integer(0, max_rows);
+  if (const Field field = root[prefix + "top_k"]; field.present()) sampling.top_k = field.integer(0, max_table_rows);
   if (const Field field = root[prefix + "top_p"]; field.present()) sampling.top_p = field.positive(1);
   return sampling;
 }
@@ -206,14 +206,14 @@ void read_generation(const Field& root, ModelConfig& config) {
   config.predictor_sampling = read_sampling(root, "subtalker_dosample", "subtalker_");
   if (const Field field = root["repetition_penalty"]; field.present()) config.repetition_penalty = field.positive();
   const Field tokens = root["max_new_tokens"];
-  config.max_frames = (tokens.present() ? tokens.integer(2, max_rows) : 2048) - 1;
+  config.max_frames = (tokens.present() ? tokens.integer(2, max_table_rows) : 2048) - 1;
 }
 
 // Multiplies `samples` by each stride.
 std::vector<int> read_strides(const Field& list, int& samples) {
   std::vector<int> strides;
   for (const Field& stride : list.list(max_stages)) {
-    strides.push_back(stride.integer(1, std::min(max_count, max_rows / samples)));
+    strides.push_back(stride.integer(1, std::min(max_count, max_table_rows / samples)));
     samples *= strides.back();
   }
   return strides;
@@ -293,7 +293,7 @@ CodecConfig read_codec_config(const JsonText& file) {
     }
     // Each stage halves the width.
     config.decoder_width = decoder["decoder_dim"].multiple_of(1 << config.decoder_strides.size(), max_width);
-    config.sample_rate = root["output_sample_rate"].integer(1, max_rows);
+    config.sample_rate = root["output_sample_rate"].integer(1, max_table_rows);
     config.encoder = read_codec_encoder(root["encoder_config"], config.samples_per_frame);
     return config;
   });

@@ -38,11 +38,12 @@ std::uint64_t fresh_seed() {
 }  // namespace
 
 ChannelOptions resolve_channel(const ModelConfig& config, const Request& request) {
+  const bool guarded = !request.raw && !request.ignore_eos;
   ChannelOptions channel{.talker = resolve_sampling("talker", request.talker, config.talker_sampling),
                          .predictor = resolve_sampling("code predictor", request.predictor, config.predictor_sampling),
                          .reads_all_text = !request.raw,
-                         .guarded = !request.raw && !request.ignore_eos,
-                         .buffered = request.buffered && !request.live,
+                         .guarded = guarded,
+                         .buffered = request.buffered && guarded && !request.live,
                          .live = request.live,
                          .speed = request.speed,
                          .max_wait_seconds = request.max_wait_seconds,

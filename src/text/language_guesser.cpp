@@ -9,7 +9,6 @@
 namespace quaver {
 namespace {
 
-namespace facts = language_facts;
 using Languages = unsigned;  // a bit for each
 
 constexpr std::size_t index_of(std::string_view name) {
@@ -43,7 +42,7 @@ struct Tables {
 const Tables& tables() {
   static const Tables made = [] {
     Tables all;
-    for (const facts::Clues& clues : facts::clues) {
+    for (const language_facts::Clues& clues : language_facts::clues) {
       const Languages bit = 1U << index_of(clues.language);
       for_each_word(clues.words, [&](Characters word) { all.words[word] |= bit; });
       for_each_word(clues.spellings, [&](Characters spelling) {
@@ -140,10 +139,10 @@ void LanguageGuesser::add_word(Characters word) {
 void LanguageGuesser::add_wide(char32_t character) {
   if (!is_unspaced(character)) {
     sentence_.scores[korean] += common_word;
-  } else if (is_kana(character) || is_among(character, facts::only_japanese)) {
+  } else if (is_kana(character) || is_among(character, language_facts::only_japanese)) {
     sentence_.has_kana = true;
     sentence_.scores[japanese] += common_word;
-  } else if (is_among(character, facts::only_chinese)) {
+  } else if (is_among(character, language_facts::only_chinese)) {
     sentence_.scores[chinese] += foreign_word;
   } else {
     ++sentence_.han;
