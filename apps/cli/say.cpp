@@ -31,8 +31,7 @@ ExitStatus say_at_once(const SayOptions& options, const std::string& text, Reque
   Outputs outputs(options.output, options.text.file(), model);
   request.sample_rate = outputs.sample_rate();
   request.live = outputs.is_live();
-  // Unguarded speech is never made again, and may be of any length, so it is not held.
-  request.buffered = !request.live && !request.raw && !request.ignore_eos;
+  request.buffered = true;
   request.encoder_delay_seconds = outputs.delay_seconds();
   check_request(model, request, engine.voices_dir);
   if (!request.raw && !request.ignore_eos) {
@@ -46,7 +45,17 @@ ExitStatus say_at_once(const SayOptions& options, const std::string& text, Reque
   Stream stream = synthesizer.speak(text, request);
   report.seed = stream.seed();
   std::size_t samples = 0;
-  while (const auto audio = stream.read()) {
+  std::string fault;  // of an utterance; the rest of the speech is kept
+  const auto read = [&]() -> std::optional<Audio> {
+    try {
+      return stream.read();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::BadSpeech || samples == 0) throw;
+      fault = error.what();
+      return std::nullopt;
+    }
+  };
+  while (const auto audio = read()) {
     report.mark_audio();
     samples += audio->samples.size();
     report.frames += audio->codes.size() / synthesizer.info().codes_per_frame;
@@ -62,15 +71,18 @@ ExitStatus say_at_once(const SayOptions& options, const std::string& text, Reque
     note(fmt::format("quaver: the frame limit ({} frames) cut the speech short; its {:.2f} s were kept", report.frames,
                      report.audio_seconds));
   }
+  if (!fault.empty()) note(fmt::format("quaver: {}; the {:.2f} s of speech were kept", fault, report.audio_seconds));
   if (options.json) {
-    const std::string line = json_line(report.json(cut_short ? "frame_limit" : "finished"));
+    const std::string line = json_line(report.json(cut_short       ? "frame_limit"
+                                                   : fault.empty() ? "finished"
+                                                                   : "incomplete"));
     if (outputs.use_standard_output()) {
       std::fputs(line.c_str(), stderr);
     } else {
       print(line);
     }
   }
-  return cut_short ? ExitStatus::Incomplete : ExitStatus::Success;
+  return cut_short || !fault.empty() ? ExitStatus::Incomplete : ExitStatus::Success;
 }
 
 ExitStatus say(const SayOptions& options) {

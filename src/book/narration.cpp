@@ -66,6 +66,7 @@ Request in_voice(Request request, const std::string& voice) {
   if (voice.empty()) return request;
   request.voice = voice;
   request.reference = nullptr;
+  request.instruct.clear();
   return request;
 }
 

@@ -7,7 +7,7 @@ namespace quaver {
 namespace {
 
 // Beyond these, a batch takes more memory and no less time for each stream.
-constexpr std::size_t most_cpu_slots = 24;
+constexpr std::size_t most_cpu_slots = 32;
 constexpr std::size_t most_gpu_slots = 64;
 
 }  // namespace
@@ -21,8 +21,9 @@ ModelSource model_for(const SynthesizerOptions& options, const Request& request)
 
 int slots_for(std::size_t utterances, const SynthesizerOptions& options) {
   const bool gpu = describe_device(options.device, options.threads).device == Device::Cuda;
-  // The engine keeps a quarter of its slots for listeners.
-  return static_cast<int>(std::clamp<std::size_t>(utterances * 4 / 3, 1, gpu ? most_gpu_slots : most_cpu_slots));
+  // The engine gives one text half of its slots, rounded up.
+  return static_cast<int>(
+      std::clamp<std::size_t>(2 * std::max<std::size_t>(utterances, 1) - 1, 1, gpu ? most_gpu_slots : most_cpu_slots));
 }
 
 bool StreamPool::advance(Running& running) {

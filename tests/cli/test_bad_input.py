@@ -44,7 +44,7 @@ def test_unreadable_text(early_refusal):
         ("--language klingon", "russian"),
         ("--instruct Angrily", "instruct"),
         ("--layout sideways", "--layout: expected one of whole, streaming"),
-        ("--precision q4", "q8, bf16, f32"),
+        ("--precision q3", "q8, bf16, f32"),
         ("--device metal", "auto, cpu, cuda"),
         ("--format wma", "wav"),
         ("--max-frames 0", "--max-frames: expected a whole number from 1"),
