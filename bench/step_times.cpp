@@ -77,7 +77,8 @@ int main(int argc, char** argv) try {
   if (words.size() != 4 || (words[1] != "cpu" && words[1] != "cuda") || (words[2] != "q8" && words[2] != "bf16")) {
     throw Error(ErrorCode::InvalidArgument, "usage: step_times MODEL cpu|cuda q8|bf16 STREAMS");
   }
-  const SynthesizerOptions options{.model = {.name = words[0]},
+  const ModelSource model{.name = words[0]};
+  const SynthesizerOptions options{.model = model,
                                    .device = words[1] == "cuda" ? Device::Cuda : Device::Cpu,
                                    .precision = words[2] == "q8" ? Precision::Q8 : Precision::Bf16,
                                    .max_streams = std::stoi(words[3]),

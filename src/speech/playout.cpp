@@ -42,7 +42,7 @@ void Playout::add(const Chunk& chunk, double now) {
     if (!chunk.follows_stall && shaper_.held_seconds() == 0) ++underruns_;
   }
   frames_left_ = chunk.frames_left;
-  codes_ += chunk.codes.size();
+  frames_ += chunk.frames;
   held_.codes.insert(held_.codes.end(), chunk.codes.begin(), chunk.codes.end());
   shaper_.write(chunk.samples, held_.samples);
 }

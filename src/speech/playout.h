@@ -35,7 +35,7 @@ class Playout {
 
   // When the listener will have played all that was passed and all that is held; nothing if it hears nothing now.
   [[nodiscard]] std::optional<double> dry_time(double now) const;
-  [[nodiscard]] int frames(int codes_per_frame) const { return static_cast<int>(codes_ / codes_per_frame); }
+  [[nodiscard]] int frames() const { return frames_; }
   [[nodiscard]] int underruns() const { return underruns_; }
   // The real-time factor that last made it hold back a large part of an utterance, or 0.
   [[nodiscard]] double slow_factor() const { return slow_factor_; }
@@ -55,7 +55,7 @@ class Playout {
   int utterance_ = -1;
   std::optional<int> frames_left_;
   std::size_t released_samples_ = 0;
-  std::size_t codes_ = 0;
+  int frames_ = 0;
   double dry_time_ = 0;
   int underruns_ = 0;
   double share_ = 0;  // of real time, when the engine last had a listener

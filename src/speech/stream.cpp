@@ -31,7 +31,6 @@ Stream::Impl::Impl(std::shared_ptr<Runtime> runtime, const Request& request, con
       open_{runtime_->engine(), runtime_->engine().open(resolved.channel)},
       seed_(resolved.seed),
       sample_rate_(resolved.sample_rate),
-      codes_per_frame_(runtime_->infos().front().codes_per_frame),
       script_(*runtime_, request, resolved, open_.channel),
       playout_(playout_options(runtime_->infos().front(), request, sample_rate_)) {
   set_wake(nullptr);
@@ -144,7 +143,7 @@ int Stream::sample_rate() const { return impl_->sample_rate_; }
 
 Usage Stream::usage() const {
   const std::scoped_lock lock(impl_->reading_, impl_->writing_);
-  return {impl_->script_.tokens(), impl_->playout_.frames(impl_->codes_per_frame_), impl_->playout_.underruns()};
+  return {impl_->script_.tokens(), impl_->playout_.frames(), impl_->playout_.underruns()};
 }
 
 std::map<std::string, Dump> Stream::dumps() const { return impl_->open_.engine.dumps(*impl_->open_.channel); }

@@ -44,7 +44,6 @@ class Stream::Impl {
   OpenChannel open_;
   std::uint64_t seed_;
   int sample_rate_;
-  int codes_per_frame_;
 
   mutable std::mutex writing_;
   Script script_;

@@ -13,14 +13,14 @@ namespace {
 
 using namespace std::string_literals;
 
-constexpr std::array samples{0.0F, 0.5F, -1.0F, 7.0F};
+constexpr std::array test_samples{0.0F, 0.5F, -1.0F, 7.0F};
 const std::string levels = "\0\0\0\x40\x01\x80\xFF\x7F"s;
 const std::string format_chunk = "WAVEfmt \x10\0\0\0\1\0\1\0\xC0\x5D\0\0\x80\xBB\0\0\2\0\x10\0"s;
 
 std::string stream_in_two_pieces(const AudioFormat& format) {
   const auto encoder = format.make_encoder(24000, Delivery::Stream);
-  std::string bytes = encoder->encode(std::span(samples).first(1));
-  bytes += encoder->encode(std::span(samples).subspan(1));
+  std::string bytes = encoder->encode(std::span(test_samples).first(1));
+  bytes += encoder->encode(std::span(test_samples).subspan(1));
   return bytes + encoder->finish();
 }
 
@@ -42,7 +42,7 @@ TEST(Encoder, WavFileHasExactSizes) {
     file.commit();
     return std::string(MappedFile(path, ErrorCode::Io).text());
   };
-  EXPECT_EQ(saved(samples), "RIFF\x2C\0\0\0"s + format_chunk + "data\x08\0\0\0"s + levels);
+  EXPECT_EQ(saved(test_samples), "RIFF\x2C\0\0\0"s + format_chunk + "data\x08\0\0\0"s + levels);
   EXPECT_EQ(saved({}), "RIFF\x24\0\0\0"s + format_chunk + "data\0\0\0\0"s);
 }
 

@@ -13,7 +13,7 @@ namespace quaver {
 namespace {
 
 constexpr std::uint64_t seed = 13;
-constexpr const char* text =
+constexpr const char* long_sentence =
     "The ferry leaves the northern harbour at dawn, so bring a warm coat, something to read, "
     "and enough bread for two days, and a lamp, and a map of the islands, and your boots.";
 
@@ -53,23 +53,23 @@ void expect_bad_speech(const Speech& speech, const char* cause) {
 TEST(Guards, AnUtteranceThatWasNotSentIsMadeAgain) {
   std::optional<Speech> first;
   for (const Spoil& change : {hold_from(5, 0), hold_from(5, 1), hold_from(5, NAN)}) {
-    const Speech speech = hear(Rig({.model = echo_model()}, spoil(change))->speak(text, request(true)));
+    const Speech speech = hear(Rig({.model = echo_model()}, spoil(change))->speak(long_sentence, request(true)));
     EXPECT_EQ(speech.stop_reason, StopReason::Finished);
-    EXPECT_EQ(speech.first_codes(), echo_of({text}));
+    EXPECT_EQ(speech.first_codes(), echo_of({long_sentence}));
     if (!first) first = speech;
     EXPECT_TRUE(speech.is_same_as(*first)) << "the second seed follows from the first";
   }
   // Silence is not sent until there is sound after it.
   Request live = request(false);
   live.live = true;
-  EXPECT_EQ(hear(Rig({.model = echo_model()}, spoil(hold_from(0, 0)))->speak(text, live)).codes, first->codes);
+  EXPECT_EQ(hear(Rig({.model = echo_model()}, spoil(hold_from(0, 0)))->speak(long_sentence, live)).codes, first->codes);
 }
 
 TEST(Guards, OneThatWasSentIsStoppedAndReportedAfterTheRest) {
   for (const bool live : {false, true}) {
     const Rig rig({.model = echo_model()}, spoil(hold_from(5, 0)));
     Stream stream = rig->open({.seed = seed, .live = live});
-    stream.write(text);
+    stream.write(long_sentence);
     stream.write(" The dawn.");
     stream.finish();
     const Speech speech = hear(stream);
@@ -81,12 +81,13 @@ TEST(Guards, OneThatWasSentIsStoppedAndReportedAfterTheRest) {
 
 TEST(Guards, AFaultInEveryTryIsReportedAndAStuckValueIsNeverSent) {
   Rig rig({.model = echo_model()}, spoil(hold_from(5, 1), /*always=*/true));
-  const Speech stuck = hear(rig->speak(text, request(true)));
+  const Speech stuck = hear(rig->speak(long_sentence, request(true)));
   expect_bad_speech(stuck, "stuck at one sample value on try 3");
   EXPECT_EQ(stuck.frames(), 5);
   EXPECT_EQ(rig.work().frames.size(), 3);
 
-  expect_bad_speech(hear(Rig({.model = echo_model()})->speak(text, {.layout = Layout::Whole})), "far too early");
+  expect_bad_speech(hear(Rig({.model = echo_model()})->speak(long_sentence, {.layout = Layout::Whole})),
+                    "far too early");
 }
 
 TEST(Guards, ALoopIsStoppedLongBeforeTheFrameCap) {
