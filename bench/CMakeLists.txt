@@ -8,3 +8,10 @@ target_link_libraries(test_server PRIVATE quaver_simulation quaver_server)
 
 add_executable(step_times step_times.cpp)
 target_link_libraries(step_times PRIVATE quaver_simulation)
+
+# oneDNN's own CMake package would also ask for OpenCL.
+find_library(ONEDNN_LIBRARY dnnl)
+if(ONEDNN_LIBRARY)
+  add_executable(codec_shapes EXCLUDE_FROM_ALL codec_shapes.cpp)
+  target_link_libraries(codec_shapes PRIVATE quaver_speech ${ONEDNN_LIBRARY})
+endif()
