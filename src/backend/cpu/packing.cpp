@@ -173,9 +173,14 @@ class PanelPacker {
       const float scale = scales[block].scale = std::max(sum / largest_sum, peak / largest);
       if (!std::isnormal(scale)) std::ranges::fill(weights, 0);  // what is not finite is passed on by the scale
       const float factor = std::isnormal(scale) ? 1 / scale : 0;
-      integers = std::ranges::transform(weights, integers, [&](float weight) {
-                   return static_cast<std::int16_t>(weight * factor + std::copysign(0.5F, weight));
-                 }).out;
+      const auto rounded = [&](float weight) {
+        return static_cast<std::int16_t>(weight * factor + std::copysign(0.5F, weight));
+      };
+      const std::size_t half = weights.size() / 2;
+      for (std::size_t i = 0; i < half; ++i) {
+        *integers++ = rounded(weights[i]);
+        *integers++ = rounded(weights[half + i]);
+      }
     }
   }
 

@@ -27,7 +27,9 @@ enum class Format {
   F16Weights,   // by float32 inputs
   Bf16Weights,  // by float32 inputs
   Bf16,
-  Int16,      // inputs reach int16_input_peak, and weights are as large as then lets a block's sum fit 32 bits
+  // Inputs reach int16_input_peak, and weights are as large as then lets a block's sum fit 32 bits. A group is two
+  // values half a block apart, which are joined without a shuffle.
+  Int16,
   Int16Long,  // the same in blocks of 96, which spend less of the time on scales
   Int8,
   Int8Magnitudes,  // a block of inputs is its magnitudes, then a mask of all ones for each negative value

@@ -40,21 +40,44 @@ inline void transform_row(const float* row, int width, const InputTransform& tra
   if (std::holds_alternative<std::monostate>(transform)) std::copy_n(row, width, out);
 }
 
+// Sets a block's scale, and returns the factor that takes its peak to `largest`.
+template <int size, int largest>
+HWY_INLINE Vector scale_block(const float* block, BlockScale& scale) {
+  // Compared as integers, a NaN is the greatest, so it reaches the scale and is not rounded away.
+  auto peaks = hn::Zero(ints);
+  for (int i = 0; i < size; i += lanes) peaks = hn::Max(peaks, hn::BitCast(ints, hn::Abs(load(block + i))));
+  const float peak = hn::GetLane(hn::BitCast(floats, hn::MaxOfLanes(ints, peaks)));
+  scale.scale = peak * (1.0F / largest);
+  return splat(peak > 1e-30F ? largest / peak : 0);
+}
+
 template <Format format>
-HWY_INLINE void quantise(const float* row, int width, std::byte* out) {
-  using Integer = std::conditional_t<sizes_of(format).weight_bits == 16, std::int16_t, std::int8_t>;
-  constexpr float largest = sizeof(Integer) == 2 ? int16_input_peak : 127;
+HWY_INLINE void quantise_shorts(const float* row, int width, std::byte* out) {
+  constexpr int size = sizes_of(format).block;
+  auto* pairs = reinterpret_cast<std::uint32_t*>(out);
+  auto* scale = reinterpret_cast<BlockScale*>(pairs + width / 2);
+  for (const float* end = row + width; row < end; row += size, pairs += size / 2) {
+    const Vector factor = scale_block<size, int16_input_peak>(row, *scale++);
+    // Adding this leaves the nearest integer in a float's low bits.
+    const auto rounded = [&](int i) HWY_ATTR {
+      return hn::BitCast(words, hn::MulAdd(load(row + i), factor, splat(0x1.8p23F)));
+    };
+    for (int i = 0; i < size / 2; i += lanes) {
+      hn::StoreU(hn::Or(hn::And(rounded(i), hn::Set(words, 0xFFFF)), hn::ShiftLeft<16>(rounded(size / 2 + i))), words,
+                 pairs + i);
+    }
+  }
+}
+
+template <Format format>
+HWY_INLINE void quantise_bytes(const float* row, int width, std::byte* out) {
   constexpr int size = sizes_of(format).block;
   constexpr std::ptrdiff_t value_bytes = sizes_of(format).input;
-  constexpr hn::Rebind<Integer, Tag> narrow;
+  constexpr hn::Rebind<std::int8_t, Tag> narrow;
   auto* scale = reinterpret_cast<BlockScale*>(out + width * value_bytes);
   for (int block = 0; block < width; block += size, ++scale) {
-    // Compared as integers, a NaN is the greatest, so it reaches the scale and is not rounded away.
-    auto peaks = hn::Zero(ints);
-    for (int i = 0; i < size; i += lanes) peaks = hn::Max(peaks, hn::BitCast(ints, hn::Abs(load(row + block + i))));
-    const float peak = hn::GetLane(hn::BitCast(floats, hn::MaxOfLanes(ints, peaks)));
-    const Vector factor = splat(peak > 1e-30F ? largest / peak : 0);
-    auto* values = reinterpret_cast<Integer*>(out + block * value_bytes);
+    const Vector factor = scale_block<size, 127>(row + block, *scale);
+    auto* values = reinterpret_cast<std::int8_t*>(out + block * value_bytes);
     auto sum = hn::Zero(ints);
     for (int i = 0; i < size; i += lanes) {
       const auto rounded = hn::NearestInt(hn::Mul(load(row + block + i), factor));
@@ -68,11 +91,8 @@ HWY_INLINE void quantise(const float* row, int width, std::byte* out) {
         sum = hn::Add(sum, rounded);
       }
     }
-    scale->scale = peak * (1 / largest);
-    if constexpr (sizeof(Integer) == 1) {
-      constexpr std::int64_t weight = format == Format::Int8 ? -128 : format == Format::Int4 ? -8 : -1;
-      scale->offset = static_cast<std::int32_t>(weight * hn::GetLane(hn::SumOfLanes(ints, sum)));
-    }
+    constexpr std::int64_t weight = format == Format::Int8 ? -128 : format == Format::Int4 ? -8 : -1;
+    scale->offset = static_cast<std::int32_t>(weight * hn::GetLane(hn::SumOfLanes(ints, sum)));
   }
 }
 
@@ -86,15 +106,15 @@ inline void encode_rows(std::span<const float* const> rows, int width, const Inp
     }
 
     if (format == Format::Int8) {
-      quantise<Format::Int8>(row, width, out);
+      quantise_bytes<Format::Int8>(row, width, out);
     } else if (format == Format::Int8Magnitudes) {
-      quantise<Format::Int8Magnitudes>(row, width, out);
+      quantise_bytes<Format::Int8Magnitudes>(row, width, out);
     } else if (format == Format::Int4) {
-      quantise<Format::Int4>(row, width, out);
+      quantise_bytes<Format::Int4>(row, width, out);
     } else if (format == Format::Int16) {
-      quantise<Format::Int16>(row, width, out);
+      quantise_shorts<Format::Int16>(row, width, out);
     } else if (format == Format::Int16Long) {
-      quantise<Format::Int16Long>(row, width, out);
+      quantise_shorts<Format::Int16Long>(row, width, out);
     } else if (format == Format::Bf16) {
       for (int i = 0; i < width; i += lanes) store(load(row + i), reinterpret_cast<std::uint16_t*>(out) + i);
     } else {
