@@ -15,8 +15,11 @@ class LinearRunner {
 
  private:
   void list_steps(const Run& run, BufferId input, StateId history, int stride = 1);
-  void encode_inputs(const Run& run, const Linear& linear, std::size_t row_bytes);
-  void multiply(const Run& run, const Linear& linear, std::size_t row_bytes);
+  void encode(const Run& run, const Linear& linear, int first, int most, int thread, std::byte* out) const;
+  // Each thread encodes a few rows, and multiplies them while they are still in its cache. For many rows and one tap.
+  void multiply_in_turns(const Run& run, const Linear& linear);
+  // All rows are encoded, and then the threads share out the panels.
+  void multiply_at_once(const Run& run, const Linear& linear);
 
   std::vector<const float*> steps_;  // each span's history, then its input
   std::vector<int> first_taps_;      // for each output row, the oldest of steps_ that it reads
