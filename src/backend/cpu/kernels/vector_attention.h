@@ -41,6 +41,29 @@ HWY_INLINE Stored* key_at(const HeadAttention& head, unsigned position) {
   return reinterpret_cast<Stored*>(page + head.cache.offset) + position % page_positions * head.head_size;
 }
 
+// Several keys at once keep the multipliers busy, and share the reading of the queries.
+template <class Stored, int queries, int keys>
+HWY_INLINE void score_keys(const HeadAttention& head, const float* query, int first, int stride, float* scores) {
+  const int size = head.head_size;
+  const Stored* key[keys];
+  Vector sum[keys][queries];
+  for (int k = 0; k < keys; ++k) {
+    key[k] = key_at<Stored>(head, head.first_position + first + k);
+    const Stored* value = key[k] + page_positions * size;
+    for (int i = 0; i < size; i += cache_line / sizeof(Stored)) __builtin_prefetch(value + i, 0, 2);
+    std::fill_n(sum[k], queries, splat(0));
+  }
+  for (int i = 0; i < size; i += lanes) {
+    for (int k = 0; k < keys; ++k) {
+      const Vector part = load(key[k] + i);
+      for (int q = 0; q < queries; ++q) sum[k][q] = hn::MulAdd(load(query + q * size + i), part, sum[k][q]);
+    }
+  }
+  for (int k = 0; k < keys; ++k) {
+    for (int q = 0; q < queries; ++q) scores[q * stride + first + k] = total(sum[k][q]);
+  }
+}
+
 // Sums `vectors` vectors of every value, from channel `first` on.
 template <class Stored, int queries, int vectors>
 HWY_INLINE void weigh_values(const HeadAttention& head, const float* weights, int stride, const float* sums, int first,
@@ -74,17 +97,9 @@ void attend_queries(const HeadAttention& head, int first_query) {
                     1 / std::sqrt(static_cast<float>(size)), head.scratch, query + q * size);
   }
 
-  for (int index = 0; index < count; ++index) {
-    const Stored* key = key_at<Stored>(head, head.first_position + index);
-    Vector sum[queries];
-    std::fill_n(sum, queries, splat(0));
-    for (int i = 0; i < size; i += lanes) {
-      __builtin_prefetch(key + page_positions * size + i, 0, 2);  // its value
-      const Vector part = load(key + i);
-      for (int q = 0; q < queries; ++q) sum[q] = hn::MulAdd(load(query + q * size + i), part, sum[q]);
-    }
-    for (int q = 0; q < queries; ++q) scores[q * stride + index] = total(sum[q]);
-  }
+  int index = 0;
+  for (; index + 4 <= count; index += 4) score_keys<Stored, queries, 4>(head, query, index, stride, scores);
+  for (; index < count; ++index) score_keys<Stored, queries, 1>(head, query, index, stride, scores);
 
   float sums[queries];
   for (int q = 0; q < queries; ++q) sums[q] = softmax(scores + q * stride, count);
