@@ -1,7 +1,6 @@
 // The CPU back end, as check_quantisation.py calls it. Each function returns an error message, or null.
 
 #include <algorithm>
-#include <numeric>
 
 #include "backend/cpu/cpu_backend.h"
 #include "formats/safetensors.h"
@@ -10,12 +9,13 @@
 namespace quaver {
 namespace {
 
-// Runs the program that `describe` records over one span of `ids`, and copies out its result.
+// Runs the program that `describe` records over one span of `ids`, or else one row of `input`, and copies out its
+// result.
 template <class Describe>
-const char* run(const char* checkpoint, Arithmetic arithmetic, std::span<const std::int32_t> ids, float* out,
-                const Describe& describe) try {
+const char* run(const char* checkpoint, Arithmetic arithmetic, std::span<const std::int32_t> ids,
+                std::span<const float> input, float* out, const Describe& describe) try {
   const SafetensorsFile file(checkpoint);
-  const int rows = static_cast<int>(ids.size());
+  const int rows = std::max(1, static_cast<int>(ids.size()));
   Module module;
   ProgramBuilder program(module, rows);
   const ProgramId id = program.finish(describe(WeightReader(file, module, arithmetic), program));
@@ -24,7 +24,8 @@ const char* run(const char* checkpoint, Arithmetic arithmetic, std::span<const s
   Step step{.module = backend.load(std::move(module)),
             .program = id,
             .spans = {{.starts = true, .rows = rows}},
-            .text_ids = {ids.begin(), ids.end()}};
+            .text_ids = {ids.begin(), ids.end()},
+            .input = input};
   backend.submit(step);
   std::ranges::copy(backend.wait().values, out);
   return nullptr;
@@ -55,22 +56,20 @@ const char* predict(const char* checkpoint, bool int8, bool bfloat16_cache, int 
     model.apply(program, x);
     return program.linear("head", from(x, {.matrix = weights.stack({{table, vocabulary}}, width)}, model.final_norm()));
   };
-  return run(checkpoint, int8 ? Arithmetic::Int8 : Arithmetic::Float32, std::span(ids, tokens), logits, describe);
+  return run(checkpoint, int8 ? Arithmetic::Int8 : Arithmetic::Float32, std::span(ids, tokens), {}, logits, describe);
 }
 
 // A causal convolution, transposed if it has a stride. `input` is steps x inputs, and `output` has channels innermost.
 const char* convolve(const char* checkpoint, bool bits16, const char* name, int outputs, int inputs, int length,
                      int stride, int steps, const float* input, float* output) {
   const auto describe = [&](const WeightReader& weights, ProgramBuilder& program) {
-    const Tensor signal{.shape = {steps, inputs}, .data = reinterpret_cast<const std::byte*>(input)};
-    const BufferId x = program.embed_sum("input", {.terms = {{add_table(weights.module(), {signal})}}});
+    const BufferId x = program.input(steps, inputs);
     const Linear conv = stride > 1 ? weights.transposed_conv(name, outputs, inputs, stride, length / stride)
                                    : weights.conv(name, outputs, inputs, length);
     return program.linear(name, from(x, conv), stride);
   };
-  std::vector<std::int32_t> ids(steps);
-  std::iota(ids.begin(), ids.end(), 0);
-  return run(checkpoint, bits16 ? Arithmetic::Bits16 : Arithmetic::Float32, ids, output, describe);
+  return run(checkpoint, bits16 ? Arithmetic::Bits16 : Arithmetic::Float32, {},
+             std::span(input, std::size_t{1} * steps * inputs), output, describe);
 }
 }
 
