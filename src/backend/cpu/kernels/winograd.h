@@ -24,11 +24,10 @@ struct Product {
 };
 
 // Products 0 and 1 are for 0 and infinity. Each later pair differs only in the signs of its odd terms.
-consteval std::array<Product, products> derive() {
+inline std::array<Product, products> derive() {
   using Complex = std::complex<double>;
-  constexpr Complex turn(0.35, 0.94);
-  constexpr std::array<Complex, inputs - 1> nodes{0,      1,    -1,    1.6,        -1.6,       0.625,
-                                                  -0.625, turn, -turn, conj(turn), -conj(turn)};
+  const Complex turn(0.35, 0.94);
+  const std::array<Complex, inputs - 1> nodes{0, 1, -1, 1.6, -1.6, 0.625, -0.625, turn, -turn, conj(turn), -conj(turn)};
   // Zero at every node but `spared`, where it is 1.
   const auto polynomial = [&](Complex spared) {
     std::array<Complex, inputs> terms{1};
@@ -62,6 +61,6 @@ consteval std::array<Product, products> derive() {
   return table;
 }
 
-inline constexpr std::array<Product, products> table = derive();
+inline const std::array<Product, products> table = derive();
 
 }  // namespace quaver::cpu::winograd
