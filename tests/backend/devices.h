@@ -16,6 +16,7 @@ struct TestDevice {
   std::vector<Arithmetic> arithmetics{Arithmetic::Float32, Arithmetic::HalfWeights, Arithmetic::Bits16,
                                       Arithmetic::Int8};
   bool batch_invariant = true;  // a row gives the same bytes in any batch, on any number of threads
+  bool widens_int8 = false;     // to bfloat16, with the scale, as it multiplies
 };
 
 // Each program that runs the suite defines its own.

@@ -208,7 +208,8 @@ TEST_P(Products, LoseNothingOfWeightsThatComeInBlocks) {
       Draft draft;
       const MatrixId matrix = draft.matrix({.inputs = 32, .arithmetic = arithmetic}, 64, {}, type);
       draft.program.finish(draft.program.linear("y", {.input = draft.input(picks, 32), .matrix = matrix}));
-      EXPECT_LE(error(draft, {{{0, 32}}}), 1e-6) << format_of(type).name << " as " << static_cast<int>(arithmetic);
+      EXPECT_LE(error(draft, {{{0, 32}}}), GetParam().widens_int8 ? 0x1p-8 : 1e-6)
+          << format_of(type).name << " as " << static_cast<int>(arithmetic);
     }
   }
 }

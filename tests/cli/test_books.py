@@ -14,6 +14,7 @@ import pytest
 
 from book_files import epub, page
 from program import command_line, on_terminal, parse_wav, quaver, refusal
+from recordings import encoded, hum
 
 BOOK = "Chapter 1\n\nThe sea was calm. It cost 5 dollars.\n\nChapter 2\n\nA storm came. We all slept."
 LONG_BOOK = "".join(f"{letter}a{other}!\n\n" for letter in "BDFGKLPRST" for other in "bdgk") + "Yes, indeed! " * 400
@@ -83,6 +84,20 @@ def test_a_sentence_does_not_depend_on_its_place(narrate):
     narrate(BOOK, "--job", "job", "--seed", 3)
     narrate("We all slept.", "--job", "other", "--seed", 3)
     assert segments("other").items() < segments().items()
+
+
+def test_a_saved_voice_is_kept_by_its_sound_and_not_its_name(monkeypatch):
+    monkeypatch.setenv("QUAVER_VOICES_DIR", "voices")
+    quaver("make-test-model", "base", "--type", "base", "--ending", "echo")
+    common = ["--model", "base", "--threads", 1]
+
+    def made(pitch):
+        Path("me.wav").write_bytes(encoded(hum(pitch=pitch)))
+        quaver("voices", "add", "me", "--audio", "me.wav", *common, "--force")
+        arguments = ["--voice", "me", "--streaming", "--job", "job", "-o", "a.wav", "--json"]
+        return json.loads(quaver("say", "The sea was calm. A storm came.", *common, *arguments).stdout)["made"]
+
+    assert [made(pitch) for pitch in (150, 220, 150)] == [2, 2, 0]
 
 
 def test_a_designed_voice_outlasts_edits():

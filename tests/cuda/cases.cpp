@@ -15,7 +15,8 @@ std::vector<TestDevice> test_devices() {
     const cuda::CudaOptions options = cuda::suite_options(kernels);
     devices.push_back({.name = name,
                        .open = [options](int /*threads*/) { return std::make_unique<cuda::CudaBackend>(options); },
-                       .batch_invariant = false});
+                       .batch_invariant = false,
+                       .widens_int8 = true});
     if (kernels != Plain) devices.back().arithmetics = {Arithmetic::Bits16, Arithmetic::Int8};
   }
   return devices;

@@ -5,7 +5,10 @@
 #include <cmath>
 #include <set>
 
+#include "core/process.h"
 #include "core/random.h"
+#include "quaver/voice.h"
+#include "speech/prompter.h"
 #include "speech/rig.h"
 #include "support/testing.h"
 
@@ -97,6 +100,29 @@ TEST(Guards, ALoopIsStoppedLongBeforeTheFrameCap) {
   const Speech speech = hear(Rig({.model = endless_model()}, {.after_step = loop})->speak("The ferry leaves"));
   expect_bad_speech(speech, "loop");
   EXPECT_LT(speech.frames(), 60);
+}
+
+TEST(Guards, PassSpokenAudio) {
+  constexpr int tokens = 42;  // of the sentence, in the published vocabulary, near enough
+  for (const auto& [voice, words_a_minute, gain] :
+       {std::tuple("en", "175", 1.0F), std::tuple("en", "400", 1.0F), std::tuple("en+whisper", "80", 0.1F)}) {
+    ProcessResult spoken;
+    try {
+      spoken = run_process({"espeak-ng", "--stdout", "-v", voice, "-s", words_a_minute, long_sentence},
+                           {.max_output_bytes = 1 << 24});
+    } catch (const Error& error) {
+      GTEST_SKIP() << error.what();
+    }
+    std::vector<float> samples = decode_recording(spoken.output, "espeak-ng's speech");
+    for (float& sample : samples) sample *= gain;
+    Guard guard;
+    for (std::size_t frame = 0; frame < samples.size() / samples_per_frame; ++frame) {
+      const auto heard = std::span(samples).subspan(frame * samples_per_frame, samples_per_frame);
+      ASSERT_EQ(guard.check_frame(static_cast<std::int32_t>(frame), heard, tokens), Fault::None) << voice << frame;
+    }
+    EXPECT_EQ(guard.check_end(tokens), Fault::None) << voice;
+    EXPECT_LT(std::ssize(samples) / samples_per_frame, frame_cap({}, {.max_frames = 8191}, tokens));
+  }
 }
 
 TEST(Guards, PassQuietSlowAndRepetitiveSpeechWithLongPauses) {

@@ -109,7 +109,7 @@ TEST(Stopping, ACancelFreesTheSlotWithinTwoFrames) {
 
 TEST(Stopping, ACancelReleasesAWaitingReader) {
   const Rig rig({.model = echo_model()});
-  Stream stream = rig->open({.trim_silence = false});
+  Stream stream = rig->open({.language = "en", .trim_silence = false});
   stream.write("The ferry ");
   ASSERT_TRUE(stream.read());
   const std::jthread canceller([&] { stream.cancel(); });
@@ -148,7 +148,7 @@ TEST(Waiting, AnUnreadStreamPausesAlone) {
 
 TEST(Waiting, TooLongForASlotIsOverloaded) {
   const Rig rig({.model = echo_model(), .max_streams = 1});
-  Stream occupant = rig->open({.trim_silence = false});
+  Stream occupant = rig->open({.language = "en", .trim_silence = false});
   occupant.write("The ferry ");
   ASSERT_TRUE(occupant.read());
   Stream patient = rig->speak("Hello.", {.layout = Layout::Streaming});

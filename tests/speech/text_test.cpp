@@ -32,7 +32,7 @@ TEST(LiveText, CutAtAnyByteGivesTheSameSpeech) {
   const Rig rig({.model = echo_model()});
   const Speech whole = say_live(rig, {text});
   EXPECT_EQ(whole.stop_reason, StopReason::Finished);
-  EXPECT_EQ(whole.first_codes(), echo_of({"The ferry, é at 7.", "晴。", "The dawn"}));
+  EXPECT_EQ(whole.first_codes(), echo_of({"The ferry, é at seven.", "晴。", "The dawn"}));
 
   std::vector<std::string_view> bytes;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -147,7 +147,7 @@ TEST(Text, OnlyThePartsWithNothingToSayAreSkipped) {
   }
   for (const char* fragment : {", ", "at ", "dawn"}) stream.write(fragment);
   stream.finish();
-  EXPECT_EQ(hear(stream).first_codes(), echo_of({"The ferry", ", at dawn"}));
+  EXPECT_EQ(hear(stream).first_codes(), echo_of({"The ferry", "at dawn"}));
 }
 
 TEST(Text, ALongTextIsABatchOfPassagesInOrder) {
@@ -205,7 +205,12 @@ TEST(Text, MayChangeTheVoiceAndPauseExactly) {
   const std::vector<std::int32_t> first = echo_of({"The ferry"});
   ASSERT_EQ(speech.starts.size(), 2);
   EXPECT_DOUBLE_EQ(speech.starts[1].seconds, 0.08 * first.size() + 0.5);
-  EXPECT_NE(speech.codes, hear(rig->speak(R"(The ferry<break time="500ms"/>The dawn)", echoed)).codes);
+  const Rig endless({.model = endless_model()});
+  const auto say = [&](const char* text, const char* voice) {
+    return hear(endless->speak(text, {.voice = voice, .seed = 1, .max_frames = 2}));
+  };
+  EXPECT_TRUE(say(R"(<voice name="vivian">The dawn</voice>)", "ryan").is_same_as(say("The dawn", "vivian")));
+  EXPECT_FALSE(say("The dawn", "ryan").is_same_as(say("The dawn", "vivian")));
   EXPECT_THAT([&] { (void)rig->speak(R"(The ferry. <voice name="nobody">The dawn</voice>)"); },
               fails_with(ErrorCode::InvalidArgument, "unknown voice"));
 }
