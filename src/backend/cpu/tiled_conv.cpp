@@ -11,7 +11,7 @@ namespace {
 
 constexpr int task_tiles = 24;  // a multiple of every kernel's height
 constexpr int encode_task_tiles = 3;
-constexpr int tiles_per_thread = 4;
+constexpr int groups_per_thread = 4;
 constexpr std::ptrdiff_t product_sums = task_tiles * panel_width + 16;  // so that they fall in different cache sets
 
 struct TiledConv {
@@ -108,7 +108,7 @@ void TiledConvRunner::run(const Run& run, const Linear& linear, std::span<const 
   scratch_.reserve(run.pool, conv.scratch_floats());
 
   // With enough tiles, each thread multiplies those that it has encoded, while they are still in its cache.
-  const bool fused = groups >= tiles_per_thread * run.pool.threads();
+  const bool fused = groups >= groups_per_thread * run.pool.threads();
   encoded_.reserve(round_up((fused ? task_tiles * run.pool.threads() : tiles) * conv.tile_bytes, std::size_t{4} << 20));
   const auto encoded = [&](int tile) { return encoded_.data() + tile * conv.tile_bytes; };
   if (fused) {
