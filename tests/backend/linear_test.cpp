@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "backend/suite.h"
 #include "core/fail.h"
@@ -70,9 +71,9 @@ TEST_P(Products, TakeAnyNumberOfOutputsAndRows) {
 }
 
 TEST_P(Products, TakeMoreRowsThanFitACache) {
-  for (const auto& [inputs, outputs] : {std::pair(32, 100), std::pair(1056, 5)}) {
+  for (const auto& [taps, inputs, outputs] : {std::tuple(1, 32, 40), std::tuple(2, 32, 100), std::tuple(2, 1056, 5)}) {
     expect_as_defined({{{0, 256}, {2, 101}, {1, 230}}}, [&](Draft& draft, Arithmetic arithmetic) {
-      const MatrixId matrix = draft.matrix({.taps = 2, .inputs = inputs, .arithmetic = arithmetic}, outputs);
+      const MatrixId matrix = draft.matrix({.taps = taps, .inputs = inputs, .arithmetic = arithmetic}, outputs);
       return draft.program.linear("y", {.input = draft.input(inputs), .matrix = matrix});
     });
   }
@@ -153,9 +154,8 @@ TEST_P(Products, ConvolveLongRowsAlikeInAnyPieces) {
     const Plan whole{{{0, rows}, {1, 2}}};
     const Rows results = run(draft, whole);
     EXPECT_LE(worst_error(results, defined(draft, whole)), tolerance(Arithmetic::Bits16));
-    if (GetParam().batch_invariant) {
-      EXPECT_TRUE(same_bytes(results[0], run(draft, {{{0, 1}}, {{1, 1}, {0, 2}}, {{0, rows - 3}}})[0]));
-    }
+    const Plan pieces{{{0, 1}}, {{1, 2}, {0, 2}}, {{0, rows - 3}}};
+    EXPECT_TRUE(agree(results, run(draft, pieces), tolerance(Arithmetic::Bits16)));
   }
 }
 
