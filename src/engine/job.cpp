@@ -56,9 +56,10 @@ Job::Job(std::shared_ptr<Channel> channel, Utterance& utterance, const EngineMod
       utterance_(utterance),
       model_(model),
       store_(store),
-      primers_(channel_->options.dump.empty() ? primers : nullptr),
+      uses_caches_(primers != nullptr && channel_->options.dump.empty()),
       slot_(slot),
       reserved_pages_(pages_needed(*channel_, segment())),
+      priming_(segment().prompt.cloning, model, uses_caches_ ? primers : nullptr),
       codes_(std::move(utterance.segment.codes)),
       ended_(!codes_.empty() || frame_limit() == 0),
       cut_short_(codes_.empty() && ended_),
@@ -69,10 +70,6 @@ Job::Job(std::shared_ptr<Channel> channel, Utterance& utterance, const EngineMod
   store_.reserved += reserved_pages_;
   pages_.reserve(reserved_pages_);  // spans in flight point into it
   for (const std::string& name : channel_->options.dump) dumps_[name] = {};
-  if (const auto& cloning = segment().prompt.cloning) {
-    reference_frames_ = static_cast<int>(cloning->codes.size()) / model_.codes_per_frame;
-  }
-  refresh();
 }
 
 Job::~Job() {
@@ -84,11 +81,6 @@ int Job::frame_limit() const { return frame_limit_of(*channel_, segment()); }
 
 int Job::unread_frames() const {
   return !channel_->options.buffered && &utterance_ == &channel_->utterances.front() ? channel_->unread_frames : 0;
-}
-
-int Job::frames_to_prime() const {
-  const int left = reference_frames_ - primed_;
-  return left > model_.vocoder_reach ? left - model_.vocoder_reach : left;
 }
 
 bool Job::lacks_text() const {
@@ -114,13 +106,13 @@ std::optional<Stage> Job::next_stage() const {
 Demand Job::demand(double now) const {
   const Channel& channel = *channel_;
   if (channel.stopped() || fault_ != Fault::None) return {};
-  const bool priming = primed_ < reference_frames_;
+  const bool priming = priming_.frames_due() > 0;
   const int undecoded = unread_frames() < max_unread_frames ? frames() - decoded_ : 0;
   Demand demand{.model = model(),
                 .next = next_stage(),
                 .talker_rows = std::max(1, prompt_rows() - position_),
-                .undecoded = priming ? frames_to_prime() : undecoded,
-                .codec_busy = priming_in_flight_ || sent_to_codec_ > decoded_,
+                .undecoded = priming ? priming_.frames_due() : undecoded,
+                .codec_busy = priming_.in_flight() || sent_to_codec_ > decoded_,
                 .predictor_busy = !ended_ && predicted_ > frames(),
                 .priming = priming,
                 .decoded = decoded_,
@@ -150,7 +142,7 @@ Sampling Job::sampling(const Sampling& settings) const {
 
 void Job::add_talker_rows(Step& step, Span& span) {
   span.starts = position_ == 0;
-  if (span.starts && primers_ != nullptr) {
+  if (span.starts && uses_caches_) {
     for (const int page : store_.prefixes.find(segment().prompt)) {
       step.page_copies.push_back({page, pages_.emplace_back(store_.pool.take())});
       position_ = segment().prompt.header_rows;
@@ -176,20 +168,6 @@ void Job::add_talker_rows(Step& step, Span& span) {
   if (span.draws) ++talked_;
 }
 
-// Only the last few frames reach the speech through the vocoder, so the others stop after the transformer.
-void Job::add_primer_rows(Step& step, Span& span) {
-  const std::shared_ptr<const Cloning>& cloning = segment().prompt.cloning;
-  if (reference_frames_ - primed_ > model_.vocoder_reach) step.program = primer_program;
-  span.starts = primed_ == 0;
-  span.position = primed_;
-  span.dumps = nullptr;
-  add_frames(step, cloning->codes, primed_, span.rows, model_.codes_per_frame);
-  primed_ += span.rows;
-  priming_in_flight_ = true;
-  if (primed_ == reference_frames_ && primers_ != nullptr) primer_ = primers_->claim(cloning);
-  if (primer_) span.save_to = primer_->slot;
-}
-
 void Job::add_to(Step& step, Stage stage, int rows) {
   Span& span = step.spans.emplace_back(Span{.slot = slot_, .rows = rows, .dumps = dumps_.empty() ? nullptr : &dumps_});
   ++steps_in_flight_;
@@ -199,12 +177,10 @@ void Job::add_to(Step& step, Stage stage, int rows) {
     span.frame = predicted_++;
     span.sampling = sampling(channel_->options.predictor);
     step.codes.insert(step.codes.end(), model_.codes_per_frame, slot_code);
-  } else if (primed_ < reference_frames_) {
-    add_primer_rows(step, span);
+  } else if (priming_.frames_due() > 0) {
+    priming_.add_frames_to(step, span);
   } else {
-    span.position = reference_frames_ + sent_to_codec_;
-    span.starts = span.position == 0;
-    if (primer_) span.restore_from = primer_->slot;
+    priming_.place(span, sent_to_codec_);
     add_frames(step, codes_, sent_to_codec_, rows, model_.codes_per_frame);
     sent_to_codec_ += rows;
   }
@@ -257,10 +233,7 @@ void Job::deliver(std::span<const float> samples, int count) {
 void Job::complete(const Step& step, Stage stage, int span_index, int row, double now) {
   --steps_in_flight_;
   const Span& span = step.spans[span_index];
-  if (stage == Stage::Codec) {
-    if (primer_) std::exchange(primer_, nullptr)->ready = true;
-    if (std::exchange(priming_in_flight_, false)) return;
-  }
+  if (stage == Stage::Codec && priming_.complete()) return;
   if (channel_->stopped() || fault_ != Fault::None) return;
   if (stage == Stage::Codec) {
     const std::size_t size = model_.samples_per_frame;
@@ -282,9 +255,7 @@ void Job::complete(const Step& step, Stage stage, int span_index, int row, doubl
 void Job::refresh() {
   const int needed = std::max(pages_needed(*channel_, segment()), static_cast<int>(pages_.size()));
   store_.reserved += needed - std::exchange(reserved_pages_, needed);
-  if (primed_ == reference_frames_ || priming_in_flight_ || primers_ == nullptr) return;
-  primer_ = primers_->find(segment().prompt.cloning);
-  if (primer_) primed_ = reference_frames_;
+  priming_.look_up();
 }
 
 void Job::abandon(std::exception_ptr failure) {
@@ -299,7 +270,7 @@ bool Job::is_over() const {
 void Job::finish() {
   Channel& channel = *channel_;
   --channel.running;
-  if (primers_ != nullptr && !pages_.empty() && frames() > 0 && !channel.unread.failure && fault_ == Fault::None) {
+  if (uses_caches_ && !pages_.empty() && frames() > 0 && !channel.unread.failure && fault_ == Fault::None) {
     store_.prefixes.keep(segment().prompt, pages_, store_.pool);
     pages_.clear();
   }

@@ -61,14 +61,11 @@ class Job {
   [[nodiscard]] int frame_limit() const;
   // Those that its reader has left lying. They hold up only an utterance that is being sent as it is made.
   [[nodiscard]] int unread_frames() const;
-  // Of the reference's frames, the next that one program takes.
-  [[nodiscard]] int frames_to_prime() const;
   [[nodiscard]] int frames() const { return static_cast<int>(codes_.size()) / model_.codes_per_frame; }
   [[nodiscard]] bool lacks_text() const;
   [[nodiscard]] std::optional<Stage> next_stage() const;
   [[nodiscard]] Sampling sampling(const Sampling& settings) const;
   void add_talker_rows(Step& step, Span& span);
-  void add_primer_rows(Step& step, Span& span);
   void deliver(std::span<const float> samples, int count);
   [[nodiscard]] bool may_retry() const;
   void fail_on_numerics(const char* part);
@@ -77,18 +74,13 @@ class Job {
   Utterance& utterance_;
   const EngineModel& model_;
   PageStore& store_;
-  PrimerCache* primers_;
+  bool uses_caches_;
   int slot_;
   int reserved_pages_;
   std::vector<int> pages_;
   Dumps dumps_;
   Guard guard_;
-
-  // The codec hears the reference first, so that the speech goes on from it.
-  int reference_frames_ = 0;
-  int primed_ = 0;
-  bool priming_in_flight_ = false;
-  std::shared_ptr<PrimerCache::Entry> primer_;  // until the step that fills it or copies it completes
+  Priming priming_;
 
   // Counted as steps are submitted, so that the next can be queued behind them.
   int position_ = 0;

@@ -1,6 +1,7 @@
 #include "engine/primers.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace quaver {
 
@@ -27,6 +28,49 @@ std::shared_ptr<PrimerCache::Entry> PrimerCache::claim(const std::shared_ptr<con
   entries_.splice(entries_.begin(), entries_, oldest);
   **oldest = {.slot = (*oldest)->slot, .cloning = cloning};
   return *oldest;
+}
+
+Priming::Priming(std::shared_ptr<const Cloning> cloning, const EngineModel& model, PrimerCache* cache)
+    : cloning_(std::move(cloning)),
+      model_(model),
+      cache_(cache),
+      frames_(cloning_ ? static_cast<int>(cloning_->codes.size()) / model.codes_per_frame : 0) {
+  look_up();
+}
+
+int Priming::frames_due() const {
+  const int left = frames_ - submitted_;
+  return left > model_.vocoder_reach ? left - model_.vocoder_reach : left;
+}
+
+void Priming::look_up() {
+  if (submitted_ == frames_ || in_flight_ || cache_ == nullptr) return;
+  entry_ = cache_->find(cloning_);
+  if (entry_) submitted_ = frames_;
+}
+
+// Only the last few frames reach the speech through the vocoder, so the others stop after the transformer.
+void Priming::add_frames_to(Step& step, Span& span) {
+  if (frames_ - submitted_ > model_.vocoder_reach) step.program = primer_program;
+  span.starts = submitted_ == 0;
+  span.position = submitted_;
+  span.dumps = nullptr;
+  add_frames(step, cloning_->codes, submitted_, span.rows, model_.codes_per_frame);
+  submitted_ += span.rows;
+  in_flight_ = true;
+  if (submitted_ == frames_ && cache_ != nullptr) entry_ = cache_->claim(cloning_);
+  if (entry_) span.save_to = entry_->slot;
+}
+
+void Priming::place(Span& span, int frame) const {
+  span.position = frames_ + frame;
+  span.starts = span.position == 0;
+  if (entry_) span.restore_from = entry_->slot;
+}
+
+bool Priming::complete() {
+  if (entry_) std::exchange(entry_, nullptr)->ready = true;
+  return std::exchange(in_flight_, false);
 }
 
 }  // namespace quaver

@@ -12,7 +12,7 @@
 namespace quaver {
 namespace {
 
-constexpr int frames = 2;
+constexpr int check_frames = 2;
 
 using Codes = std::vector<std::int32_t>;
 
@@ -56,10 +56,10 @@ Differences compare_backends(const ModelConfig& config, const CheckedModel& test
   const Codes sound = arbitrary_ids(3 * config.codes_per_frame, config.codebook_size);
   Differences differences{.codec =
                               difference(decode_codes(config, tested, sound), decode_codes(config, reference, sound))};
-  const Recital recital{make_check_prompt(config), frames, {.may_end = false}};
+  const Recital recital{make_check_prompt(config), check_frames, {.may_end = false}};
   Codes codes = draw_codes(config, tested, recital);
   const auto is_code = [&](std::int32_t code) { return code >= 0 && code < config.codebook_size; };
-  if (const int count = frames * config.codes_per_frame;
+  if (const int count = check_frames * config.codes_per_frame;
       std::ssize(codes) != count || !std::ranges::all_of(codes, is_code)) {
     differences.greedy = INFINITY;
     codes = arbitrary_ids(count, config.codebook_size);
@@ -69,7 +69,7 @@ Differences compare_backends(const ModelConfig& config, const CheckedModel& test
   const ForcedLogits ours(config, tested, recital, codes);
   const ForcedLogits theirs(config, reference, recital, codes);
   for (int code = 0; code < config.codes_per_frame; ++code) {
-    for (int frame = 0; frame < frames; ++frame) {
+    for (int frame = 0; frame < check_frames; ++frame) {
       const auto logits = ours.at(frame, code);
       double& worst = code == 0 ? differences.talker : differences.predictor;
       worst = std::max(worst, difference(logits, theirs.at(frame, code)));
