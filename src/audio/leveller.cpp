@@ -50,14 +50,19 @@ void Leveller::end_hop() {
   own_.add(decibels);
   voice_->add(decibels + gain_decibels_);
   gain_decibels_ = std::clamp(wanted_decibels(), gain_decibels_ - step_decibels, gain_decibels_ + step_decibels);
-  gain_ = static_cast<float>(std::pow(10, gain_decibels_ / 20));
+  gain_ = gain_decibels_ == 0 ? 1 : static_cast<float>(std::pow(10, gain_decibels_ / 20));
 }
 
 void Leveller::write(std::span<const float> samples, std::vector<float>& out) {
-  for (const float sample : samples) {
-    hop_.add(sample);
-    const float glide = static_cast<float>(hop_.count()) / static_cast<float>(hop_samples_);
-    out.push_back(amplified(sample, last_gain_ + (gain_ - last_gain_) * glide));
+  const auto first = out.insert(out.end(), samples.begin(), samples.end());
+  for (std::span<float> given(first, out.end()); !samples.empty();) {
+    const int before = hop_.count();
+    const std::size_t count = hop_.fill(samples, hop_samples_).size();
+    for (std::size_t i = 0; i < count && (gain_ != 1 || last_gain_ != 1); ++i) {
+      const float glide = static_cast<float>(before + i + 1) / static_cast<float>(hop_samples_);
+      given[i] = amplified(given[i], last_gain_ + (gain_ - last_gain_) * glide);
+    }
+    given = given.subspan(count);
     if (hop_.count() == hop_samples_) end_hop();
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -23,19 +24,19 @@ constexpr double soft_sound_decibels(double floor_decibels) {
 // The mean square of a run of samples about their mean, so that a constant offset counts as silence.
 class Level {
  public:
-  void add(float sample) {
-    sum_ += sample;
-    squares_ += static_cast<double>(sample) * sample;
-    ++count_;
-  }
+  void add(std::span<const float> samples);
+  // Moves samples from the front of `samples` to this, until it has `size`. Returns those.
+  std::span<const float> fill(std::span<const float>& samples, int size);
   [[nodiscard]] Level joined(const Level& other) const;
   [[nodiscard]] int count() const { return count_; }
   // Relative to full scale.
   [[nodiscard]] double decibels() const;
 
  private:
-  double sum_ = 0;
-  double squares_ = 0;
+  // A sample's place in the count chooses its lane, so the sums do not depend on how the samples are cut.
+  static constexpr int lanes = 8;
+  std::array<double, lanes> sums_{};
+  std::array<double, lanes> squares_{};
   int count_ = 0;
 };
 

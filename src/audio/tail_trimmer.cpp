@@ -53,14 +53,14 @@ void TailTrimmer::end_hop(std::vector<float>& out) {
 
 void TailTrimmer::write(std::span<const float> samples, std::vector<float>& out) {
   const int hop_size = hop_samples(sample_rate_);
-  for (const float sample : samples) {
-    if (heard_ && passed_samples_ >= passing_samples_) {
-      held_.push_back(sample);
-    } else {
-      out.push_back(sample);
-      ++passed_samples_;
-    }
-    hop_.add(sample);
+  out.reserve(out.size() + samples.size());
+  while (!samples.empty()) {
+    const std::span<const float> part = hop_.fill(samples, hop_size);
+    const std::size_t room = heard_ ? passing_samples_ - std::min(passed_samples_, passing_samples_) : part.size();
+    const std::span<const float> passing = part.first(std::min(room, part.size()));
+    out.insert(out.end(), passing.begin(), passing.end());
+    held_.insert(held_.end(), passing.end(), part.end());
+    passed_samples_ += passing.size();
     if (hop_.count() < hop_size) continue;
     sounding_ = is_sound(hop_.decibels());
     end_hop(out);

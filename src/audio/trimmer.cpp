@@ -18,7 +18,7 @@ std::size_t first_sounding_hop(std::span<const float> lead_in, std::size_t hop_s
   std::vector<double> decibels;
   for (std::size_t at = 0; at < lead_in.size(); at += hop_samples) {
     Level level;
-    for (const float sample : lead_in.subspan(at, hop_samples)) level.add(sample);
+    level.add(lead_in.subspan(at, hop_samples));
     decibels.push_back(level.decibels());
   }
   if (decibels.empty()) return 0;
