@@ -72,11 +72,7 @@ void add_encoder_options(Command& command, SynthesizerOptions& options) {
   command.number("--threads", options.threads, 0, "CPU threads (default: 0, every core that may be used)");
 }
 
-ModelSource chosen_model(const SynthesizerOptions& options) {
-  ModelSource source = options.model;
-  if (source.name.empty()) source.name = default_model(options.device, source.kind);
-  return source;
-}
+ModelSource chosen_model(const SynthesizerOptions& options) { return with_name(options.model, options.device); }
 
 std::string checked_language(const ModelInfo& model, const std::string& language) {
   const std::string given = lower_case(trim_white_space(language));

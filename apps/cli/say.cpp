@@ -35,7 +35,7 @@ ExitStatus say_at_once(const SayOptions& options, const std::string& text, Reque
   request.encoder_delay_seconds = outputs.delay_seconds();
   check_request(model, request, engine.voices_dir);
   if (!request.raw && !request.ignore_eos) {
-    PassageReader reader(text, request.text, "", 300);
+    PassageReader reader(text, request.text, "", passage_characters);
     check_voices(engine, request, reader.voices());
     engine.max_streams = slots_for(count_passages(reader), engine);
   }

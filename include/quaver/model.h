@@ -47,6 +47,8 @@ struct Token {
 // What an empty ModelSource::name stands for: the 1.7B model on a GPU, and otherwise the 0.6B one if there is one. A
 // function that is not told the device takes it to be Auto.
 std::string default_model(Device device = Device::Auto, ModelKind kind = ModelKind::CustomVoice);
+// `source`, with that name if it has none.
+ModelSource with_name(ModelSource source, Device device = Device::Auto);
 
 // Downloads whatever the cache lacks, and returns the checkpoint's folder.
 std::filesystem::path pull_model(const ModelSource& source);

@@ -47,6 +47,9 @@ struct Passage {
   bool operator==(const Passage&) const = default;
 };
 
+// The `max_characters` that Synthesizer::speak uses.
+constexpr int passage_characters = 300;
+
 // Cuts a complete text into passages of whole sentences, as they are asked for.
 class PassageReader {
  public:

@@ -15,8 +15,7 @@ constexpr std::size_t most_gpu_slots = 64;
 ModelSource model_for(const SynthesizerOptions& options, const Request& request) {
   ModelSource source = options.model;
   source.kind = model_kind_for(request, options.voices_dir);
-  if (source.name.empty()) source.name = default_model(options.device, source.kind);
-  return source;
+  return with_name(source, options.device);
 }
 
 int slots_for(std::size_t utterances, const SynthesizerOptions& options) {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <future>
 #include <utility>
@@ -133,17 +132,13 @@ void store(const fs::path& path, const fs::path& source, std::uint64_t version,
   mark_used(path, trailer);
 }
 
-fs::path variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 fs::path cache_folder() {
-  if (const fs::path chosen = variable("QUAVER_CACHE_DIR"); !chosen.empty()) return chosen == "off" ? "" : chosen;
-  fs::path cache = variable("XDG_CACHE_HOME");
-  if (!cache.is_absolute()) cache = variable("HOME") / ".cache";
+  if (const fs::path chosen = environment_variable("QUAVER_CACHE_DIR"); !chosen.empty())
+    return chosen == "off" ? "" : chosen;
+  fs::path cache = environment_variable("XDG_CACHE_HOME");
+  if (!cache.is_absolute()) cache = fs::path(environment_variable("HOME")) / ".cache";
   return cache.is_absolute() ? cache / "quaver" : "";
 }
 

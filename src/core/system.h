@@ -17,6 +17,9 @@ int usable_cores();
 
 std::string processor_name();
 
+// Empty if it is not set.
+std::string environment_variable(const char* name);
+
 // Differs after every restart of the machine. Empty if it is not known.
 std::string boot_id();
 

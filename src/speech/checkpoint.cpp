@@ -12,8 +12,7 @@ namespace {
 constexpr const char* default_voice = "ryan";
 
 std::filesystem::path locate(const ModelSource& source, ModelFiles files) {
-  return locate_model(source.name.empty() ? default_model(Device::Auto, source.kind) : source.name, files,
-                      source.on_download);
+  return locate_model(with_name(source).name, files, source.on_download);
 }
 
 ModelInfo describe(const Checkpoint& checkpoint) {

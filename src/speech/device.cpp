@@ -39,6 +39,11 @@ std::string default_model(Device device, ModelKind kind) {
   return concat(means_gpu(device) ? "1.7b" : "0.6b", kind == ModelKind::Base ? "-base" : "");
 }
 
+ModelSource with_name(ModelSource source, Device device) {
+  if (source.name.empty()) source.name = default_model(device, source.kind);
+  return source;
+}
+
 std::string cuda_status() {
   const std::string fault = gpu_fault();
   return concat(gpu_caveat, "; here, ", fault.empty() ? "a GPU was found" : fault);

@@ -5,12 +5,12 @@
 #if QUAVER_HAS_CUDA
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "backend/cuda/cuda_backend.h"
 #include "backend/cuda/limits.h"
 #include "core/disk_cache.h"
+#include "core/system.h"
 #include "engine/pages.h"
 #include "engine/primers.h"
 
@@ -24,13 +24,8 @@ constexpr int pages_per_stream = 32;
 // Enough for one live sentence at its longest.
 constexpr int least_pages = 170 + PrefixCache::max_pages;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 cuda::Kernels chosen_kernels() {
-  const std::string name = variable("QUAVER_CUDA_KERNELS");
+  const std::string name = environment_variable("QUAVER_CUDA_KERNELS");
   if (name.empty() || name == "tuned") return cuda::Kernels::Measured;
   if (name != "plain") fail(ErrorCode::InvalidArgument, "QUAVER_CUDA_KERNELS must be tuned or plain");
   return cuda::Kernels::Plain;

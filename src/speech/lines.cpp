@@ -9,7 +9,6 @@
 namespace quaver {
 namespace {
 
-constexpr int passage_characters = 300;
 // Given only punctuation, the model laughs or invents words.
 const Passage nothing_to_say{.pause_seconds = 0.25, .exact_pause = true};
 

@@ -18,11 +18,6 @@ ModelKind kind_of(const ModelConfig& config) {
   return config.type == "voice_design" ? ModelKind::VoiceDesign : ModelKind::CustomVoice;
 }
 
-ModelSource with_name(ModelSource source, Device device) {
-  if (source.name.empty()) source.name = default_model(device, source.kind);
-  return source;
-}
-
 const Speaker* find_preset(const Model& model, std::string_view voice) {
   const auto& speakers = model.checkpoint.config.speakers;
   std::string name = lower_case(trim_white_space(voice));

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 #include <list>
 #include <mutex>
 
@@ -112,13 +111,9 @@ class VoiceStore::Cache {
 };
 
 fs::path default_voices_dir() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return fs::path(value != nullptr ? value : "");
-  };
-  if (fs::path folder = variable("QUAVER_VOICES_DIR"); !folder.empty()) return folder;
-  if (const fs::path data = variable("XDG_DATA_HOME"); !data.empty()) return data / "quaver/voices";
-  const fs::path home = variable("HOME");
+  if (fs::path folder = environment_variable("QUAVER_VOICES_DIR"); !folder.empty()) return folder;
+  if (const fs::path data = environment_variable("XDG_DATA_HOME"); !data.empty()) return data / "quaver/voices";
+  const fs::path home = environment_variable("HOME");
   return home.empty() ? home : home / ".local/share/quaver/voices";
 }
 

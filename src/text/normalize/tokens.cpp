@@ -7,6 +7,8 @@
 #include <array>
 #include <cstdint>
 
+#include "text/characters.h"
+
 namespace quaver::normalize {
 namespace {
 
@@ -29,30 +31,28 @@ void append(std::string& text, char32_t character) {
   text.append(bytes.data(), length);
 }
 
-bool has_category(char32_t character, std::uint32_t mask) { return (U_GET_GC_MASK(character) & mask) != 0; }
-
-bool is_digit(char32_t character) { return character - U'0' < 10 || character - wide_zero < 10; }
+bool is_decimal_digit(char32_t character) { return character - U'0' < 10 || character - wide_zero < 10; }
 
 bool stands_alone(char32_t letter) { return (letter >= 0x2E80 && letter < 0xFB00) || letter >= 0xFF66; }
 
-bool is_joining_letter(char32_t character) { return has_category(character, U_GC_L_MASK) && !stands_alone(character); }
+bool is_joining_letter(char32_t character) { return is_letter(character) && !stands_alone(character); }
 
 // `after` is where the text goes on behind `character`.
 bool continues(const std::vector<Token>& tokens, char32_t character, std::string_view text, std::size_t after) {
   const Token& token = tokens.back();
-  if (token.is_digits()) return is_digit(character);
+  if (token.is_digits()) return is_decimal_digit(character);
   if (!token.is_alphanumeric()) return false;
   if (character == U'\'' || character == U'’') {
     // The "th" of "29th's" is a number's ending.
     const bool ending = !token.spaced && tokens[tokens.size() - 2].is_digits();
     return !ending && after < text.size() && is_joining_letter(next_character(text, after));
   }
-  return is_joining_letter(character) || has_category(character, U_GC_M_MASK) || character == U'\u00AD';
+  return is_joining_letter(character) || is_mark(character) || character == U'\u00AD';
 }
 
 TokenKind kind_of(char32_t character) {
-  if (is_digit(character)) return TokenKind::Digits;
-  return has_category(character, U_GC_L_MASK) ? TokenKind::Word : TokenKind::Symbol;
+  if (is_decimal_digit(character)) return TokenKind::Digits;
+  return is_letter(character) ? TokenKind::Word : TokenKind::Symbol;
 }
 
 }  // namespace
