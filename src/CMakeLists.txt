@@ -13,7 +13,12 @@ endif()
 quaver_layer(model USES program)
 quaver_layer(engine USES model)
 quaver_layer(text USES formats LINKS ICU::uc ICU::i18n PkgConfig::MD4C fmt::fmt)
-quaver_layer(audio USES core LINKS PkgConfig::PORTAUDIO PkgConfig::AUDIO_CODECS ${LAME_LIBRARY} fmt::fmt)
+quaver_layer(audio USES core LINKS $<TARGET_NAME_IF_EXISTS:PkgConfig::PORTAUDIO> PkgConfig::AUDIO_CODECS ${LAME_LIBRARY} fmt::fmt)
+# Only the programs play sound, so the library needs no sound system.
+set_source_files_properties(audio/player.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(NOT QUAVER_PROGRAMS)
+  set_source_files_properties(audio/player.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
 target_include_directories(quaver_audio SYSTEM PRIVATE ${LAME_INCLUDE_DIR})
 if(SONIC_LIBRARY)
   find_path(SONIC_INCLUDE_DIR sonic.h REQUIRED)
@@ -24,23 +29,29 @@ else()
 endif()
 quaver_layer(hub USES formats LINKS CURL::libcurl OpenSSL::Crypto fmt::fmt)
 quaver_layer(layout USES formats)
-quaver_layer(convert USES layout model text)
-quaver_layer(test_model USES model text)
 quaver_layer(speech USES engine backend/cpu text audio hub layout)
 target_compile_definitions(quaver_speech PRIVATE QUAVER_HAS_CUDA=$<BOOL:${QUAVER_HAS_CUDA}>)
 if(QUAVER_HAS_CUDA)
   target_link_libraries(quaver_speech PRIVATE quaver_backend_cuda)
 endif()
+
+# These wait for the network, the disk or the engine, and build much sooner so.
+foreach(layer hub layout speech)
+  target_compile_options(quaver_${layer} PRIVATE -O1)
+endforeach()
+
+if(NOT QUAVER_PROGRAMS)
+  return()
+endif()
+
+quaver_layer(convert USES layout model text)
+quaver_layer(test_model USES model text)
 quaver_layer(book USES speech LINKS PkgConfig::BOOK_FORMATS)
 quaver_layer(server USES speech LINKS Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS)
 target_compile_definitions(quaver_server PRIVATE QUAVER_VERSION="${PROJECT_VERSION}")
 quaver_layer(load USES audio text LINKS CURL::libcurl)
 
-# These wait for the network, the disk or the engine, and build much sooner so.
-foreach(layer book convert hub layout server speech)
+foreach(layer book convert server)
   target_compile_options(quaver_${layer} PRIVATE -O1)
 endforeach()
 set_source_files_properties(convert/convert.cpp PROPERTIES COMPILE_OPTIONS -O3) # it looks at every weight
-
-# What a program that uses the public headers links.
-add_library(quaver::quaver ALIAS quaver_speech)

@@ -1,0 +1,1 @@
+"""Speech from the Qwen3-TTS models."""
