@@ -51,6 +51,10 @@ class Player::Device {
   explicit Device(int sample_rate) : sample_rate_(sample_rate) {
     snd_lib_error_set_handler(ignore_alsa_message);  // it would print each underrun
     const MutedStandardError muted;
+    // PortAudio would abort.
+    if (snd_config_update() < 0 || snd_config_search(snd_config, "pcm", nullptr) < 0) {
+      fail(ErrorCode::Io, "there is no sound device, as ALSA's configuration defines none");
+    }
     check_portaudio(Pa_Initialize());
     const PaStreamParameters output{.device = Pa_GetDefaultOutputDevice(),
                                     .channelCount = 1,

@@ -9,6 +9,7 @@
 #include <optional>
 #include <thread>
 
+#include "core/certificates.h"
 #include "core/fail.h"
 
 namespace quaver {
@@ -50,6 +51,7 @@ class Attempt {
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(settings.stall_timeout.count()));
     set(CURLOPT_WRITEFUNCTION, &on_body);
     set(CURLOPT_WRITEDATA, this);
+    if (const char* file = certificate_file()) set(CURLOPT_CAINFO, file);
     if (first_ > 0) set(CURLOPT_RANGE, (std::to_string(first_) + "-").c_str());
     if (!settings.token.empty()) {
       // libcurl withholds this from any other host, port or scheme that a redirect leads to.

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <unordered_map>
 
+#include "core/certificates.h"
 #include "core/fail.h"
 #include "core/system.h"
 
@@ -37,6 +38,7 @@ class Transfer {
     set(CURLOPT_HTTPHEADER, headers);
     set(CURLOPT_COPYPOSTFIELDS, json.c_str());
     set(CURLOPT_NOSIGNAL, 1L);
+    if (const char* file = certificate_file()) set(CURLOPT_CAINFO, file);
     set(CURLOPT_TIMEOUT_MS, std::lround(std::ceil(1000 * settings.timeout_seconds)));
     set(CURLOPT_PREREQFUNCTION, &on_connected);
     set(CURLOPT_PREREQDATA, this);

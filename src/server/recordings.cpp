@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/certificates.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "quaver/voice.h"
@@ -100,6 +101,7 @@ std::string fetch(const Settings& settings, const Field& field, const Url& url) 
   curl_easy_setopt(curl.get(), CURLOPT_TIMEOUT, fetch_seconds);
   curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &body);
+  if (const char* file = certificate_file()) curl_easy_setopt(curl.get(), CURLOPT_CAINFO, file);
   const CURLcode result = curl_easy_perform(curl.get());
   if (body.bytes.size() > body.most) refuse(field, concat("a recording holds ", body.most, " bytes at most"));
   if (result != CURLE_OK) refuse(field, concat("cannot fetch it: ", curl_easy_strerror(result)));

@@ -10,7 +10,7 @@ from program import quaver
 def workplace(tmp_path, tmp_path_factory, monkeypatch):
     """An empty working directory, an empty model cache, no hub and no sound device."""
     home = tmp_path_factory.mktemp("home")
-    (home / "alsa.conf").write_text("pcm.absent { type absent }")  # PortAudio aborts if ALSA defines none
+    (home / "alsa.conf").write_text("pcm.absent { type absent }")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HF_HUB_CACHE", str(home / "hub"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
