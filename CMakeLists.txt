@@ -74,6 +74,7 @@ add_subdirectory(src)
 include(cmake/library.cmake)
 if(QUAVER_PROGRAMS)
   add_subdirectory(apps)
+  include(cmake/packages.cmake)
 endif()
 
 if(QUAVER_TESTS)

@@ -6,8 +6,30 @@
 #include <algorithm>
 
 #include "console.h"
+#include "outline.h"
 
 namespace quaver::cli {
+namespace {
+
+Outline outline_of(const CLI::App& app) {
+  Outline outline{.names = {app.get_name()}, .help = app.get_description()};
+  std::ranges::copy(app.get_aliases(), std::back_inserter(outline.names));
+  for (const CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr()) continue;
+    OptionOutline& entry = outline.options.emplace_back();
+    for (const std::string& name : option->get_snames()) entry.spellings.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) entry.spellings.push_back("--" + name);
+    if (option->get_expected_min() > 0)
+      entry.value = option->nonpositional() ? option->get_type_name() : option->get_name();
+    entry.help = option->get_description();
+    if (option->get_group() != app.get_help_ptr()->get_group()) entry.section = option->get_group();
+    entry.required = option->get_required();
+  }
+  for (const CLI::App* command : app.get_subcommands({})) outline.commands.push_back(outline_of(*command));
+  return outline;
+}
+
+}  // namespace
 
 Option Option::required() { return Option(option_->required()); }
 
@@ -36,6 +58,13 @@ ExitStatus Command::run(int argc, const char* const* argv, const std::function<v
   ExitStatus status = ExitStatus::Success;
   Command root(&app, &status);
   declare(root);
+  app.add_flag("--man")->description("Print the manual page, in roff");
+  // The scripts in deploy/completion pass a line that is half typed, which would not parse.
+  const std::span arguments(argv, argc);
+  if (argc > 1 && arguments[1] == std::string_view("--complete")) {
+    print(completions(outline_of(app), arguments.subspan(2)));
+    return status;
+  }
 
   try {
     app.parse(argc, argv);
@@ -50,7 +79,9 @@ ExitStatus Command::run(int argc, const char* const* argv, const std::function<v
     fail(ErrorCode::InvalidArgument, error.what(), "; see quaver ", named.empty() ? "" : named[0]->get_name() + " ",
          "--help");
   }
-  if (app.get_subcommands().empty()) {
+  if (app.count("--man") > 0) {
+    print(manual_page(outline_of(app)));
+  } else if (app.get_subcommands().empty()) {
     fail(ErrorCode::InvalidArgument, "expected a command, as in: quaver say \"Hello.\"; see quaver --help");
   }
   return status;
