@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from program import quaver
+from program import add_to_cache, quaver
 from serving import serving
 
 # These tests expect the CPU's defaults and its repeatable bytes.
@@ -53,11 +53,7 @@ def hub_cache(tmp_path_factory, model, base_model, design_model):
 
     def add(*names):
         for name in names:
-            repository = cache / f"models--Qwen--Qwen3-TTS-12Hz-{name}"
-            for folder in ("refs", "snapshots"):
-                (repository / folder).mkdir(parents=True)
-            (repository / "snapshots" / ("0" * 40)).symlink_to(tiny[name])
-            (repository / "refs/main").write_text("0" * 40)
+            add_to_cache(cache, name, tiny[name])
         return str(cache)
 
     return add

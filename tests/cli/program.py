@@ -36,6 +36,15 @@ def refusal(*arguments, status=2, **options):
     return line
 
 
+def add_to_cache(cache, name, model):
+    """Makes `model` stand for the published Qwen3-TTS-12Hz-`name` in a Hugging Face cache."""
+    repository = cache / f"models--Qwen--Qwen3-TTS-12Hz-{name}"
+    for folder in ("refs", "snapshots"):
+        (repository / folder).mkdir(parents=True)
+    (repository / "snapshots" / ("0" * 40)).symlink_to(model)
+    (repository / "refs/main").write_text("0" * 40)
+
+
 def on_terminal(*arguments, status=0):
     """What a terminal receives from a run that has it as input, output and error."""
     ours, theirs = pty.openpty()

@@ -20,8 +20,8 @@ SAY = ["say", "It costs $5.", "--seed", "1", "--max-frames", "6", "--ignore-eos"
 
 # The source packages whose libraries have been checked. None is under the GPL alone, without GCC's runtime exception.
 PERMISSIVE = """abseil boost1.81 brotli bzip2 c-ares ca-certificates cli11 curl cyrus-sasl2 e2fsprogs flac fmtlib gcc-12
-    grpc highway icu krb5 libffi libogg libpsl libssh2 libvorbis libzip libzstd md4c musl nghttp2 nlohmann-json3 openldap
-    openssl opus p11-kit portaudio19 prometheus-cpp protobuf pugixml re2 sonic spdlog vo-aacenc xxhash xz-utils zlib"""
+    grpc highway icu krb5 libffi libogg libpsl libssh2 libvorbis libzip libzstd md4c musl nghttp2 nlohmann-json3
+    openldap openssl opus p11-kit portaudio19 prometheus-cpp protobuf pugixml re2 sonic spdlog vo-aacenc xxhash zlib"""
 LGPL = """alsa-lib glibc gmp gnutls28 keyutils lame libidn2 libsndfile libsoxr libtasn1-6 libunistring mpg123 nettle
     rtmpdump"""
 
@@ -40,7 +40,7 @@ def root(superuser, archive, model, tmp_path):
     shutil.copytree(model, tmp_path / "model")
     (tmp_path / "quaver").symlink_to(f"{PLACE}/bin/quaver")
     yield tmp_path
-    shutil.rmtree(tmp_path / PLACE)
+    shutil.rmtree(tmp_path)
 
 
 def inside(root, *arguments, **variables):
@@ -70,6 +70,18 @@ def test_no_sound_device_is_one_error(root):
     result = inside(root, *SAY, "--model", "/model")
     assert result.returncode == 1
     assert re.fullmatch(rb"quaver: .*no sound device.*\n", result.stderr)
+
+
+def test_it_plays_with_its_own_alsa_configuration(root):
+    (root / PLACE).rename(root / "plain")  # ALSA splits a path at a space
+    (root / "quaver").unlink()
+    (root / "quaver").symlink_to("plain/bin/quaver")
+    (root / ".asoundrc").write_text('pcm.!default { type file; slave.pcm { type null }; file "/heard"; format raw }')
+    (root / "dev").mkdir()
+    (root / "dev/null").touch()
+    result = inside(root, *SAY, "--model", "/model", HOME="/")
+    assert result.returncode == 0, result.stderr
+    assert any((root / "heard").read_bytes())
 
 
 @pytest.fixture
