@@ -2,6 +2,7 @@
 
 #include <mpg123.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -37,6 +38,13 @@ std::string convert_with_ffmpeg(std::string_view bytes, const std::string& conta
   return std::move(result.output);
 }
 
+// A file that states no length shows a cut only by ending in the start of a frame like those before it.
+bool stops_within_a_frame(mpg123_handle* decoder, std::string_view file) {
+  const auto start_at = [&](off_t offset) { return file.substr(std::min<std::size_t>(offset, file.size()), 2); };
+  const std::string_view unread = start_at(mpg123_tell_stream(decoder));
+  return !unread.empty() && start_at(mpg123_framepos(decoder)).starts_with(unread);
+}
+
 // Not through libsndfile, which stops at its own guess of a file's length, and lets the decoder print.
 std::string convert_mp3(std::string_view bytes, const std::string& origin, double max_seconds) {
   const std::unique_ptr<mpg123_handle, void (*)(mpg123_handle*)> owner(mpg123_new(nullptr, nullptr), mpg123_delete);
@@ -47,6 +55,7 @@ std::string convert_mp3(std::string_view bytes, const std::string& origin, doubl
 
   std::array<std::uint32_t, 6> header = {0x2E736E64,  sizeof header, UINT32_MAX,
                                          /*float*/ 6, /*rate*/ 0,    /*channels*/ 0};
+  const std::string_view file = bytes;
   std::string samples;
   std::size_t frames = 0;
   while (static_cast<double>(frames) <= (max_seconds + 1) * header[4]) {
@@ -67,7 +76,8 @@ std::string convert_mp3(std::string_view bytes, const std::string& origin, doubl
     } else if (status != MPG123_OK) {
       const bool ended = status == MPG123_NEED_MORE || status == MPG123_DONE;
       // A file that states its length may be out by a few frames of its own.
-      if (!ended || frames == 0 || mpg123_length(decoder) > static_cast<off_t>(frames + header[4] / 10))
+      const bool is_short = mpg123_length(decoder) > static_cast<off_t>(frames + header[4] / 10);
+      if (!ended || frames == 0 || is_short || (status == MPG123_NEED_MORE && stops_within_a_frame(decoder, file)))
         refuse_damaged(origin);
       break;
     }
@@ -91,11 +101,12 @@ std::optional<std::string> convert_to_au(std::string_view bytes, const std::stri
   const auto has = [&](std::size_t offset, std::string_view mark) {
     return body.size() > offset && body.substr(offset).starts_with(mark);
   };
-  const char* container = has(4, "ftyp")                             ? "mov"
-                          : has(0, "\x1A\x45\xDF\xA3")               ? "matroska"
-                          : has(0, "\xFF\xF1") || has(0, "\xFF\xF9") ? "aac"
-                          : has(0, "OggS") && has(29, "FLAC")        ? "ogg"
-                                                                     : nullptr;
+  const char* container = has(4, "ftyp")                                            ? "mov"
+                          : has(0, "\x1A\x45\xDF\xA3")                              ? "matroska"
+                          : has(0, "\xFF\xF1") || has(0, "\xFF\xF9")                ? "aac"
+                          : has(0, "OggS") && (has(29, "FLAC") || has(28, "Speex")) ? "ogg"
+                          : has(0, "caff") && !has(28, "lpcm")                      ? "caf"
+                                                                                    : nullptr;
   if (container != nullptr) return convert_with_ffmpeg(body, container, origin, max_seconds);
   const bool tagged = body.size() < bytes.size() && !has(0, "fLaC") && !has(0, "RIFF");
   const bool synchronised = has(0, "\xFF") && body.size() > 1 && (body[1] & 0xE0) == 0xE0;

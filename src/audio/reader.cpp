@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "audio/convert.h"
+#include "audio/cut_short.h"
 #include "core/fail.h"
 #include "core/files.h"
 
@@ -52,8 +53,7 @@ class SoundFile {
     if (info_.frames != SF_COUNT_MAX && std::cmp_less(frames + info_.samplerate / 10, info_.frames)) return true;
     SF_CHUNK_INFO chunk{.id = "data", .id_size = 4};
     const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(get(), &chunk);
-    constexpr unsigned unknown_size = 0x7F000000;  // a program that writes to a pipe puts 2 or 4 GB there
-    return found != nullptr && sf_get_chunk_size(found, &chunk) == 0 && chunk.datalen < unknown_size &&
+    return found != nullptr && sf_get_chunk_size(found, &chunk) == 0 && chunk.datalen < unknown_file_size &&
            chunk.datalen > bytes_.size();
   }
 
@@ -115,6 +115,7 @@ std::vector<float> resample(const std::vector<float>& samples, int rate, int tar
 
 std::vector<float> read_audio(std::string_view bytes, const std::string& origin, const AudioTarget& target) {
   if (bytes.empty()) refuse(origin, " is empty");
+  if (is_cut_short(bytes)) refuse(origin, " is damaged or cut short: some of its audio is missing");
   const std::optional<std::string> converted = convert_to_au(bytes, origin, target.max_seconds);
   const SoundFile file(converted ? *converted : bytes);
   if (file.is_unknown_format()) refuse(origin, " is not audio in a known format: use WAV, FLAC, MP3, Ogg, M4A or WebM");

@@ -71,11 +71,25 @@ def test_an_mp3_that_states_no_length_is_read_to_its_end(samples_of):
     assert len(samples_of(converted("a.mp3", "-q:a", "4", "-write_xing", "0"))) >= 78000
 
 
-@pytest.mark.parametrize("name", ["a.mp3", "a.m4a", "a.webm"])
-def test_half_a_file_is_refused(add, name):
-    data = converted(name)
-    Path(name).write_bytes(data[: len(data) // 2])
-    assert "cut short" in refusal(*add, "me", "--audio", name)
+@pytest.mark.parametrize(
+    "saved_as",
+    [
+        *["a.mp3", "a.mp3 -write_xing 0", "a.mp3 -write_xing 0 -write_id3v1 1 -metadata title=Me", "a.m4a", "a.webm"],
+        *["a.ogg", "a.opus", "a.oga", "a.spx", "a.aiff", "a.au", "a.w64", "a.caf -c:a alac"],
+        *["a.wav -rf64 always", "a.wav -c:a adpcm_ima_wav", "a.wav -c:a pcm_u8 -ac 6"],
+    ],
+)
+def test_a_file_is_read_whole_and_refused_if_it_is_cut(samples_of, add, saved_as):
+    data = converted(*saved_as.split())
+    assert len(samples_of(data)) == pytest.approx(len(hum()), abs=2400)
+    Path("cut").write_bytes(data[: len(data) * 3 // 4 + 7])
+    assert "cut short" in refusal(*add, "me", "--audio", "cut")
+
+
+@pytest.mark.parametrize("kind", ["wav", "aiff", "au", "flac"])
+def test_a_file_that_was_written_to_a_pipe_states_no_length(samples_of, kind):
+    piped = subprocess.run(["ffmpeg", "-v", "error", "-i", "me.wav", "-f", kind, "-"], capture_output=True, check=True)
+    assert len(samples_of(piped.stdout)) == len(hum())
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "a.ogg", "a.opus", "a.m4a", "a.webm"])
