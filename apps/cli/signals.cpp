@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "console.h"
-#include "core/output_file.h"
+#include "core/scratch.h"
 
 namespace quaver::cli {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <random>
 #include <span>
 
 #include "audio/file_sink.h"
@@ -100,9 +99,11 @@ class Assembler {
       : book_(book), narration_(narration), output_(output), scratch_(scratch), shaper_(output.shaper) {}
 
   void write(const Volume& volume, const std::function<void(double)>& report) {
-    std::optional<ScratchPath> flac;
-    if (output_.format == nullptr) flac.emplace(scratch_ / concat(".quaver-", std::random_device()(), ".flac"));
-    OutputFile file(flac ? flac->path() : volume.audio);
+    // An M4B file is encoded from a FLAC one.
+    std::optional<Draft> drafts;
+    std::optional<fs::path> flac;
+    if (output_.format == nullptr) flac = drafts.emplace(scratch_, Draft::Kind::Folder).path() / "book.flac";
+    OutputFile file(flac.value_or(volume.audio));
     const int rate = output_.shaper.output_rate;
     FileSink sink(file, flac ? *find_audio_format("flac") : *output_.format, rate);
     std::optional<Subtitles> subtitles;
@@ -138,7 +139,7 @@ class Assembler {
     result_.seconds += seconds;
     sink.finish();
     file.commit();
-    if (flac) write_m4b(flac->path(), book_, marks, seconds, volume.audio);
+    if (flac) write_m4b(*flac, book_, marks, seconds, volume.audio);
     if (subtitles) subtitles->commit();
   }
 

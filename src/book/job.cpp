@@ -93,7 +93,7 @@ BookJob::BookJob(fs::path folder, std::optional<std::uint64_t> seed) : folder_(s
   if (!fs::is_directory(folder_))
     fail(ErrorCode::Io, "cannot create the job's folder ", folder_, ": ", error.message());
   is_new_ = !fs::exists(manifest);
-  const auto is_foreign = [](const auto& file) { return !file.path().filename().native().starts_with(".quaver-"); };
+  const auto is_foreign = [](const auto& file) { return !Draft::is_draft(file.path()); };
   if (is_new_ && std::ranges::any_of(fs::directory_iterator(folder_), is_foreign)) {
     fail(ErrorCode::InvalidArgument, folder_, " holds other files; a job needs a folder of its own");
   }

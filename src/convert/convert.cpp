@@ -11,12 +11,11 @@
 #include <limits>
 #include <list>
 #include <memory>
-#include <random>
 
 #include "convert/plan.h"
 #include "core/fail.h"
 #include "core/numbers.h"
-#include "core/output_file.h"
+#include "core/scratch.h"
 
 namespace quaver {
 namespace {
@@ -164,10 +163,8 @@ Conversion convert_model(const ConvertOptions& options) {
     if (result.files.back().was_there && !file.is_shared) refuse_to_replace(path);
   }
 
-  const ScratchPath drafts(nearest_folder(absolute(options.out)) / concat(".quaver-", std::random_device()()));
-  std::error_code error;
-  create_directory(drafts.path(), error);
-  check(error, options.out);
+  const Draft drafts(nearest_folder(absolute(options.out)), Draft::Kind::Folder);
+  if (drafts.descriptor() < 0) check({errno, std::generic_category()}, options.out);
   for (std::size_t i = 0; i < plan.files.size(); ++i) {
     const fs::path draft = drafts.path() / plan.files[i].name;
     FileWriter(draft, plan.files[i], options).write();

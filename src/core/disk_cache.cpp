@@ -25,7 +25,6 @@ constexpr const char* extension = ".entry";
 constexpr std::size_t chunk_bytes = std::size_t{2} << 20;
 constexpr std::uint64_t spare_disk_bytes = 500'000'000;
 constexpr auto unused_entry_age = std::chrono::days(30);
-constexpr auto abandoned_draft_age = std::chrono::minutes(1);
 
 // An entry is its bytes, the path of its first source, and this.
 struct Trailer {
@@ -152,6 +151,7 @@ bool DiskCache::make_room(std::uint64_t size) const {
   if (size > most_bytes_) return false;
   // Weights may be private.
   if (fs::create_directories(folder_)) fs::permissions(folder_, fs::perms::owner_all);
+  Draft::remove_abandoned(folder_);
   std::error_code gone;  // another process may be doing the same
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
   for (const fs::directory_entry& file : fs::directory_iterator(folder_)) {
@@ -168,8 +168,6 @@ bool DiskCache::make_room(std::uint64_t size) const {
           (kept += stored.trailer.size) > most_bytes_) {
         fs::remove(path, gone);
       }
-    } else if (OutputFile::is_draft(path) && used < now - abandoned_draft_age) {
-      fs::remove(path, gone);
     }
   }
   return fs::space(folder_).available >= size + spare_disk_bytes;

@@ -6,8 +6,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <mutex>
-#include <random>
 #include <system_error>
 #include <utility>
 
@@ -17,16 +15,6 @@ namespace quaver {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* draft_prefix = ".quaver-";
-
-std::mutex scratch_mutex;
-std::list<fs::path> scratch_paths;
-
-void remove_quietly(const fs::path& path) {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
-}
 
 bool is_open_as_standard_output(const struct stat& file) {
   struct stat output{};
@@ -40,27 +28,6 @@ fs::path follow_links(fs::path path) {
 }
 
 }  // namespace
-
-ScratchPath::ScratchPath(const fs::path& path) {
-  const std::scoped_lock lock(scratch_mutex);
-  entry_ = scratch_paths.insert(scratch_paths.end(), path);
-}
-
-ScratchPath::~ScratchPath() {
-  const std::scoped_lock lock(scratch_mutex);
-  remove_quietly(*entry_);
-  scratch_paths.erase(entry_);
-}
-
-void ScratchPath::keep() {
-  const std::scoped_lock lock(scratch_mutex);
-  entry_->clear();
-}
-
-void ScratchPath::remove_all() {
-  const std::scoped_lock lock(scratch_mutex);
-  for (const fs::path& path : scratch_paths) remove_quietly(path);
-}
 
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
   if (path.empty()) fail(ErrorCode::Io, "cannot write a file with an empty name");
@@ -78,8 +45,9 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
     // A rename would go through a read-only file.
     check(!exists || access(path.c_str(), W_OK) == 0);
     target_ = follow_links(path);
-    const fs::path& draft = draft_.emplace(target_.parent_path() / concat(draft_prefix, std::random_device()())).path();
-    descriptor_ = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    check(draft_.emplace(target_.parent_path(), Draft::Kind::File).descriptor() >= 0);
+    // The draft's own descriptor holds its lock until it has been renamed.
+    descriptor_ = fcntl(draft_->descriptor(), F_DUPFD_CLOEXEC, 0);
     // File systems without permissions, such as FAT, refuse this and lose nothing by it.
     if (descriptor_ >= 0 && exists) fchmod(descriptor_, file.st_mode & 0777);
   }
@@ -106,8 +74,6 @@ void OutputFile::commit(bool durable) {
   check(close(std::exchange(descriptor_, -1)) == 0);
   if (draft_) check(std::rename(draft_->path().c_str(), target_.c_str()) == 0);
 }
-
-bool OutputFile::is_draft(const fs::path& path) { return path.filename().native().starts_with(draft_prefix); }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
 

@@ -1,31 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <list>
 #include <optional>
 #include <string_view>
 
+#include "core/scratch.h"
+
 namespace quaver {
-
-// A file or folder that must not outlive this object, even when the process is ended by a signal.
-class ScratchPath {
- public:
-  explicit ScratchPath(const std::filesystem::path& path);
-  ScratchPath(const ScratchPath&) = delete;
-  ScratchPath& operator=(const ScratchPath&) = delete;
-  ~ScratchPath();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return *entry_; }
-
-  // Leaves it in place after all.
-  void keep();
-
-  // For a process that is about to end without running destructors. Any thread may call it, but not a signal handler.
-  static void remove_all();
-
- private:
-  std::list<std::filesystem::path>::iterator entry_;
-};
 
 // An output that appears whole or not at all: it is written beside its target, and takes the target's place and
 // permissions in commit(). Standard output ("-"), FIFOs and devices cannot be replaced, so they get each write at once.
@@ -49,8 +30,6 @@ class OutputFile {
   [[nodiscard]] bool is_terminal() const;
   // The file that commit() replaces, with links followed. Empty for streamed outputs.
   [[nodiscard]] const std::filesystem::path& target() const { return target_; }
-  // Whether the name is one that an output has before commit().
-  static bool is_draft(const std::filesystem::path& path);
 
  private:
   // Throws with the reason in errno.
@@ -58,7 +37,7 @@ class OutputFile {
 
   std::filesystem::path path_;
   std::filesystem::path target_;
-  std::optional<ScratchPath> draft_;
+  std::optional<Draft> draft_;
   int descriptor_ = -1;
   bool is_standard_output_ = false;
 };

@@ -110,11 +110,10 @@ TEST_F(Cached, IsMadeAgainIfDamagedOrCutShort) {
 
 TEST_F(Cached, SurvivesAKillAndLaterClearsUpAfterIt) {
   EXPECT_EXIT(fetch("", [] { std::raise(SIGKILL); }), testing::KilledBySignal(SIGKILL), "");
-  EXPECT_TRUE(misses());
-  EXPECT_EQ(files().size(), 2);
+  EXPECT_EQ(files().size(), 1);
   age(std::chrono::minutes(2));
-  EXPECT_TRUE(misses("next"));
-  EXPECT_EQ(files().size(), 2);
+  EXPECT_TRUE(misses());
+  EXPECT_EQ(files().size(), 1);
 }
 
 TEST_F(Cached, CanBeMadeByTwoProcessesAtOnce) {

@@ -49,6 +49,19 @@ TEST_F(Output, LeavesNothingWhenAbandoned) {
   EXPECT_EQ(entries(), 0);
 }
 
+TEST_F(Output, ClearsAwayOnlyTheDraftsThatNobodyHolds) {
+  OutputFile file(path);
+  file.write("new");
+  write_file(folder.path() / ".quaver-notes", "mine");
+  write_file(folder.path() / ".quaver-1", "");
+  write_file(folder.path() / ".quaver-2", "left by a kill");
+  Draft::remove_abandoned(folder.path());
+  EXPECT_FALSE(fs::exists(folder.path() / ".quaver-2"));
+  EXPECT_EQ(entries(), 3);
+  file.commit();
+  EXPECT_EQ(contents(), "new");
+}
+
 TEST_F(Output, KeepsPermissions) {
   write_file(path, "old");
   fs::permissions(path, fs::perms{0660});
