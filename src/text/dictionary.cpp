@@ -30,6 +30,13 @@ bool take_star(std::u32string& side) {
   return found;
 }
 
+// As INI and TOML files have it.
+Characters unquoted(Characters side) {
+  side = trim(side);
+  const bool is_quoted = side.size() > 1 && side.starts_with(U'"') && side.find(U'"', 1) == side.size() - 1;
+  return is_quoted ? side.substr(1, side.size() - 2) : side;
+}
+
 }  // namespace
 
 Dictionary::Entries::Entries(std::string_view lines, std::string_view origin, std::shared_ptr<const Dictionary> base)
@@ -47,8 +54,11 @@ Dictionary::Entries::Entries(std::string_view lines, std::string_view origin, st
     if (line.empty() || (line[0] == U'#' && (line.starts_with(U"# ") || equals == Characters::npos))) continue;
     require(equals != Characters::npos, "\"written = spoken\"");
 
-    std::u32string written = settle_accents(trim(line.substr(0, equals)), /*keep_stress_marks=*/false);
-    Entry entry{.spoken = settle_accents(trim(line.substr(equals + 1)), /*keep_stress_marks=*/true), .line = number};
+    Characters spoken = line.substr(equals + 1);
+    if (spoken.starts_with(U"> ")) spoken.remove_prefix(1);
+    spoken = unquoted(spoken.substr(0, spoken.find(U" # ")));
+    std::u32string written = settle_accents(unquoted(line.substr(0, equals)), /*keep_stress_marks=*/false);
+    Entry entry{.spoken = settle_accents(spoken, /*keep_stress_marks=*/true), .line = number};
     entry.is_stem = take_star(written);
     entry.keeps_ending = take_star(entry.spoken);
     require(entry.is_stem || !entry.keeps_ending, "a * after both sides, or after neither");

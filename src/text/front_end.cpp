@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/fail.h"
 #include "text/cleaning.h"
 #include "text/dictionary.h"
 #include "text/language_guesser.h"
@@ -21,6 +22,9 @@ namespace {
 constexpr int longest_rewritten = 600;
 // How long numbers at the start of a text wait for words that tell their language.
 constexpr std::size_t most_sentences_held = 4;
+// A limit on a text's length would bound nothing if a dictionary could give 200 characters for each one.
+constexpr std::size_t most_growth = 10;
+constexpr std::size_t free_growth_characters = 2000;
 
 struct Sentence {
   std::u32string text;  // as written, with the marks around its phrases
@@ -216,6 +220,7 @@ class FrontEnd::State {
     const Characters plain = Characters(sentence.text).substr(0, sentence.released);
     const Characters rest = Characters(sentence.text).substr(sentence.released);
     std::u32string spoken = rest.empty() ? U"" : rewrite(plain, rest, *sentence.language);
+    if (options_.dictionary) limit_growth(sentence, rest, spoken);
     const Characters end = spoken.empty() ? plain : spoken;
     if (sentence.needs_stop && !end.empty() && !ends_in_punctuation(end))
       spoken += is_unspaced(end.back()) ? U'。' : U'.';
@@ -229,6 +234,15 @@ class FrontEnd::State {
       goes_on = false;
     }
     return is_said;
+  }
+
+  void limit_growth(const Sentence& sentence, Characters rest, Characters spoken) {
+    growth_left_ += most_growth * sentence.text.size();
+    if (spoken.size() <= rest.size() || !options_.dictionary->entries().may_apply(rest)) return;
+    if (spoken.size() > growth_left_) {
+      fail(ErrorCode::InvalidArgument, "the dictionary makes the text more than ", most_growth, " times as long");
+    }
+    growth_left_ -= spoken.size();
   }
 
   // What is said for `rest`, after plain words that may have been released.
@@ -276,6 +290,7 @@ class FrontEnd::State {
   Gap gap_ = Gap::Clause;
   std::optional<double> break_seconds_;
   bool has_spoken_ = false;
+  std::size_t growth_left_ = free_growth_characters;
   std::vector<Piece> pieces_;
 };
 

@@ -34,6 +34,9 @@ def test_a_dictionary_is_read_as_people_save_it(tmp_path):
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         path.write_bytes(entries.encode(encoding))
         assert shown("с Гермионой", "--dictionary", path, "--keep-stress-marks") == "с Гермио́ной\n"
+    for line in ("nginx=engine x", '"nginx" = "engine x"', "nginx = engine x  # the server", "nginx => engine x"):
+        path.write_text(line)
+        assert shown("Ask nginx.", "--dictionary", path) == "Ask engine x.\n"
     path.write_bytes(entries.encode("cp1251"))
     assert "not valid UTF-8" in refusal("normalize", "a", "--dictionary", path)
     path.write_text("a = b\nno sign\n")

@@ -110,7 +110,8 @@ TEST(Markdown, IsReadAsAPersonWouldReadIt) {
        {"---\ntitle: x\n---\nText <!-- note --><b>bold</b><br>Q&amp;A &#233;\n\n[1]: https://a.org", "Text bold|Q&A é"},
        {"这是**重点。**内容\n# 标题", "这是重点。|内容|标题。"},
        {"Hi👋there 👨‍👩‍👧 🇩🇪, pick 1️⃣ 👍🏽!", "Hi there, pick 1!"},
-       {"🎉 ... ---", ""}},
+       {"🎉 ... ---", ""},
+       {"?! — … «» ¿? ・・・ _", ""}},
       unnormalized);
 }
 
@@ -123,6 +124,16 @@ TEST(Markdown, ProseLosesNothing) {
     expect_spoken({{text, text}}, unnormalized);
   }
   expect_spoken({{"    An indented paragraph.\n\n1984. It was cold", "An indented paragraph.|1984.|It was cold"}},
+                unnormalized);
+}
+
+TEST(Markup, ATagThatASentenceMentionsIsAWordOfIt) {
+  for (const std::string text : {"Use the <p> tag, or a <div>.", "Put your <token> and <voice> here", "使用<p>标签"}) {
+    expect_spoken({{text, text}}, unnormalized);
+  }
+  expect_spoken({{"Say <emphasis> this. And <b>that</b> </emphasis> now", "Say this.|And that now"},
+                 {"One<p>Two. <p> Three <br> four <s id='a'> five", "One|Two.|Three|four|five"},
+                 {"<speak>One <p> two</speak>", "One|two"}},
                 unnormalized);
 }
 
@@ -159,6 +170,7 @@ TEST(Ssml, SaysTextAsItIsTold) {
                  {as("cardinal", "1984"), "one thousand nine hundred eighty-four"},
                  {as("ordinal", "22") + " " + as("ordinal", "12"), "twenty-second twelfth"},
                  {as("date format=dmy", "3/4/2024"), "April third, twenty twenty-four"},
+                 {"<audio src='a.mp3'><desc>a bell</desc>Ding</audio>", "Ding"},
                  {as("ordinal", "many") + " " + as("unheard-of", "things"), "many things"}},
                 unnormalized);
   expect_spoken({{as("ordinal", "3"), "третий"}}, {}, "russian");
@@ -193,6 +205,20 @@ TEST(Dictionary, ReplacesTheLongestMatch) {
                 {.dictionary = std::make_shared<Dictionary>("sql = squeal", "", dictionary)});
   for (const std::string& bad : Strings{"a = b\nno sign", "a = b\nc = d*", "\n" + repeated("a", 101) + " = b"}) {
     EXPECT_THAT([&] { Dictionary(bad, "words.txt"); }, fails_with(ErrorCode::InvalidArgument, "words.txt, line 2"));
+  }
+}
+
+TEST(Dictionary, CannotMakeATextMuchLonger) {
+  const TextOptions options{.dictionary =
+                                std::make_shared<Dictionary>("x = " + repeated("word ", 39) +
+                                                             "\ny = 777777\nAPI = application programming interface")};
+  EXPECT_GT(passages_of("x x x", options, "english").at(0).spoken.size(), 500);
+  EXPECT_EQ(passages_of(repeated("An API! ", 500), options, "english").size(), 500);
+  EXPECT_FALSE(passages_of(repeated("777777777777 ", 500), options, "english").empty());
+  for (const char* word : {"x ", "y "}) {
+    const std::string text = repeated(word, 500);
+    EXPECT_THAT([&] { passages_of(text, options, "english"); }, fails_with(ErrorCode::InvalidArgument, "10 times"));
+    EXPECT_THAT([&] { live(text, options, "english", 1); }, fails_with(ErrorCode::InvalidArgument, "10 times"));
   }
 }
 
@@ -255,7 +281,7 @@ TEST(LiveText, KnowsWhenAPauseMeansTheEnd) {
   };
   for (const char* text :
        {"Let me check that.", "Really?\" ", "It is 7.", "42.", "42\n\n", "好。", "Plan B.", "Done! 🎉", "Done!",
-        "**Done.**", "Use *args.", "Look:", "A line\n", "We met on Elm Dr.", "Ça va ?"}) {
+        "**Done.**", "Use *args.", "Look:", "A line\n", "We met on Elm Dr.", "Ça va ?", "Use the <p> tag."}) {
     EXPECT_TRUE(closed(text)) << text;
   }
   for (const char* text : {"", " ", "If it rains,", "Ask Dr.", "Ask Dr. ", "At 10:", "7.2", "Yes. No", "In the U.S. Th",
@@ -319,7 +345,7 @@ TEST(LiveText, RandomTextIsTheSameWhereverItIsCutAndItsPiecesTokeniseLikeTheWhol
   for_each_word(
       U"we The Dr A 's т у + \u0301 好 と 한 7 $ . , ! ? : … 。 ， 」 \" » - 🎉 ✅ * ** _ ` ``` ~~ [ ] ]( ( ) | --- > "
       U"< & "
-      U"&amp; \\ <b> </voice> <speak> </speak> <!-- --> \x1B[ \u200B May",
+      U"&amp; \\ <b> </b> <p> </voice> <speak> </speak> <!-- --> \x1B[ \u200B May",
       [&](Characters atom) { atoms.push_back(to_bytes(atom)); });
   const auto dictionary = std::make_shared<Dictionary>("we the = 7 of us\n好，と = x\nMay* = Mo*\n🎉 = hooray");
   std::mt19937 random(1);

@@ -18,18 +18,34 @@ constexpr double most_long_break_seconds = 3600;
 constexpr Characters ticks = U"✓✔✅☑";
 constexpr Characters crosses = U"✗✘❌❎";
 
-// What follows the opening tag of a sub or a say-as, with the closing one.
+// What follows the opening tag of a sub, a say-as or a desc, with the closing one.
 std::optional<Phrase> read_phrase(Ahead& ahead, const Tag& opening) {
   Phrase phrase{.interpret_as = opening.attribute("interpret-as"), .format = opening.attribute("format")};
   if (opening.name == "sub" && opening.attributes.contains("alias")) {
     phrase.alias = opening.attributes.at("alias");
-  } else if (opening.name != "say-as" || phrase.interpret_as.empty()) {
+  } else if (opening.name != "desc" && (opening.name != "say-as" || phrase.interpret_as.empty())) {
     return std::nullopt;
   }
   if (opening.closes) return phrase;
   phrase.written = decode_entities(trim(ahead.take_until(U"<", longest_phrase)));
   const std::optional<Tag> closing = read_tag(ahead);
   return closing && !closing->opens && closing->name == opening.name ? std::optional(phrase) : std::nullopt;
+}
+
+// Whether a tag in mid-sentence is a word of it, as in "use the <p> tag": it needs closing, and nothing soon closes it.
+bool is_mentioned(const Tag& tag, Ahead& after) {
+  const bool stands_alone = tag.name.empty() || tag.name == "br" || tag.name == "hr" || tag.name == "break";
+  if (tag.closes || stands_alone || !tag.attributes.empty()) return false;
+  if (!after.at_line_end() && !is_among(after.peek(), U" .,;:!?)") && !is_unspaced(after.peek())) return false;
+  const std::size_t start = after.position();
+  bool is_closed = false;
+  while (!is_closed && after.position() - start < longest_phrase && !after.at_line_end()) {
+    const std::optional<Tag> next = after.starts_with(U"</") ? read_tag(after) : std::nullopt;
+    is_closed = next && next->name == tag.name;
+    if (!next && !after.at_line_end()) after.take_until(U"", 1);
+  }
+  after.go_to(start);
+  return !is_closed;
 }
 
 std::optional<Gap> gap_at(std::string_view name) {
@@ -52,24 +68,31 @@ std::vector<MarkupEvent> MarkupReader::flush() {
   read(/*text_is_complete=*/true);
   start_block(Block::Prose, block_ == Block::Heading ? Gap::Paragraph : Gap::Sentence);
   spans_ = {};
+  last_visible_ = U'\n';
   at_line_start_ = true;
   return std::exchange(events_, {});
 }
 
 std::u32string MarkupReader::held() const { return std::u32string(spans_.held()) + unread_; }
 
-bool MarkupReader::inside_markup() const { return spans_.in_address() || unread_.starts_with(U'<'); }
+bool MarkupReader::inside_markup() const {
+  return spans_.in_address() || (unread_.starts_with(U'<') && !awaits_closing_tag_);
+}
 
 void MarkupReader::read(bool text_is_complete) {
   std::size_t at = 0;
   while (at < unread_.size()) {
     Ahead ahead(Characters(unread_).substr(at), text_is_complete);
+    awaits_closing_tag_ = false;
     if (at_line_start_) {
       start_line(ahead);
     } else {
       read_in_line(ahead);
     }
     if (ahead.must_wait()) break;
+    if (const std::size_t visible = ahead.since(0).find_last_not_of(U' '); visible != Characters::npos) {
+      last_visible_ = unread_[at + visible];
+    }
     at += ahead.position();
     at_text_start_ = false;
   }
@@ -174,8 +197,14 @@ bool MarkupReader::read_cell_border(Ahead& ahead) {
 bool MarkupReader::read_markup_tag(Ahead& ahead) {
   const std::optional<Tag> tag = ahead.attempt([&](Ahead& rest) {
     std::optional<Tag> found = read_tag(rest);
-    const bool is_known = found && (is_ssml_document() || found->is_html() || found->is_ssml());
-    return is_known ? std::move(found) : std::nullopt;
+    if (!found || is_ssml_document()) return found;
+    if (!found->is_html() && !found->is_ssml()) return std::optional<Tag>();
+    const bool mid_sentence = is_spoken(last_visible_) || is_among(last_visible_, U",(");
+    if (mid_sentence && is_mentioned(*found, rest)) {
+      awaits_closing_tag_ = rest.must_wait();
+      found.reset();
+    }
+    return found;
   });
   if (!tag) {
     const std::optional<Characters> address = reads_markdown() ? ahead.attempt(read_autolink) : std::nullopt;
