@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
+
+#include "text/unicode.h"
+#include "text_input.h"
 
 namespace quaver::cli {
 namespace {
@@ -39,11 +41,10 @@ void read_variable(Option option) {
 }
 
 json read_file(const std::string& path) {
-  std::ifstream file(path);
-  if (!file || std::filesystem::is_directory(path))
-    fail(ErrorCode::InvalidArgument, "cannot read the config file ", path);
+  const TextFile file = read_text_file(path, "");
+  const std::string text = decode_text_file(file.bytes, file.origin);
   try {
-    json entries = json::parse(file, nullptr, true, /*ignore_comments=*/true);
+    json entries = json::parse(text, nullptr, true, /*ignore_comments=*/true);
     if (!entries.is_object()) fail(ErrorCode::InvalidArgument, path, ": expected a JSON object");
     return entries;
   } catch (const json::parse_error& error) {

@@ -31,7 +31,8 @@ std::string likely_encoding(std::string_view bytes) {
 }
 
 bool has_ssml(std::string_view text) {
-  constexpr std::array tags = {"<speak", "<break", "<voice ", "<sub ", "<say-as "};
+  constexpr std::array tags = {"<speak",      "<break",     "<voice ",    "<sub ",  "<say-as ",
+                               "</emphasis>", "</prosody>", "</phoneme>", "</lang>"};
   return std::ranges::any_of(tags, [&](const char* tag) { return text.find(tag) != std::string_view::npos; });
 }
 
@@ -43,8 +44,22 @@ Book read_text(const TextFile& file, Markup markup) {
   const bool is_markdown = markup == Markup::Markdown || (markup == Markup::Auto && named_markdown);
   Book book = is_markdown ? read_markdown(text) : read_plain_text(text);
   book.markup = markup;
-  if (markup == Markup::Auto && !is_markdown) book.markup = has_ssml(text) ? Markup::Ssml : Markup::None;
+  if (markup == Markup::Auto && !is_markdown) {
+    book.markup = name.ends_with(".ssml") || has_ssml(text) ? Markup::Ssml : Markup::None;
+  }
   return book;
+}
+
+// Read as text, these would be an error about their encoding, or hours of spoken markup.
+const char* foreign_format(std::string_view head, std::string_view name, Markup markup) {
+  if (head.starts_with("%PDF-")) return "is a PDF";
+  if (head.starts_with("{\\rtf")) return "is in Rich Text Format";
+  if (head.starts_with("\xD0\xCF\x11\xE0")) return "is a Microsoft Office document";
+  if (head.starts_with("\x1F\x8B")) return "is compressed with gzip";
+  if (head.find("BOOKMOBI") == 60) return "is a Kindle book";
+  if (name.ends_with(".epub")) return "is not a ZIP archive";
+  const bool is_html = name.ends_with(".html") || name.ends_with(".htm") || name.ends_with(".xhtml");
+  return is_html && markup == Markup::Auto && !has_ssml(head) ? "is a web page" : nullptr;
 }
 
 Book read_any(const TextFile& file, Markup markup) {
@@ -53,9 +68,8 @@ Book read_any(const TextFile& file, Markup markup) {
   const std::string name = lower_case(file.name);
   const bool is_xml = head.find("<?xml") < 4;
   if (name.ends_with(".fb2") || (is_xml && head.find("<FictionBook") != std::string_view::npos)) return read_fb2(file);
-  if (head.starts_with("%PDF-") || name.ends_with(".epub")) {
-    fail(ErrorCode::InvalidArgument, file.origin, head.starts_with("%PDF-") ? " is a PDF" : " is not a ZIP archive",
-         "; expected text, Markdown, EPUB or FB2");
+  if (const char* format = foreign_format(head, name, markup)) {
+    fail(ErrorCode::InvalidArgument, file.origin, " ", format, "; expected plain text, Markdown, SSML, EPUB or FB2");
   }
   return read_text(file, markup);
 }

@@ -1,6 +1,9 @@
 #include <md4c.h>
 
+#include <algorithm>
 #include <functional>
+#include <span>
+#include <utility>
 
 #include "book/readers.h"
 #include "text/unicode.h"
@@ -64,22 +67,34 @@ std::vector<Outline::Heading> find_headings(std::string_view text) {
   return outline.headings;
 }
 
-// Reads the YAML block at the top, if there is one, and returns what follows it.
+// Reads the YAML or TOML block at the top, if there is one, and returns what follows it.
 std::string_view take_front_matter(std::string_view text, Book& book) {
-  const std::size_t end = text.starts_with("---\n") ? text.find("\n---\n") : std::string_view::npos;
-  if (end == std::string_view::npos || end < 4) return text;
-  const std::vector<std::string_view> lines = split_lines(text.substr(4, end - 4));
-  // Prose between two rules does not open with a key.
-  const std::size_t key = lines.empty() ? 0 : lines[0].find_first_not_of("abcdefghijklmnopqrstuvwxyz_-");
-  if (key == 0 || key == std::string_view::npos || lines[0][key] != ':') return text;
-  for (const std::string_view line : lines) {
-    std::string_view value = trim_white_space(line.substr(line.find(':') + 1));
+  const std::string_view fence = trim_white_space(text.substr(0, text.find('\n')));
+  if (fence != "---" && fence != "+++") return text;
+  const std::vector<std::string_view> lines = split_lines(text);
+  const auto end = std::find_if(lines.begin() + 1, lines.end(), [&](std::string_view line) {
+    return trim_white_space(line) == fence || trim_white_space(line) == "...";
+  });
+  if (end == lines.end()) return text;
+  const auto entry = [&](std::string_view line) {
+    const std::size_t sign = line.find(fence == "---" ? ':' : '=');
+    const std::string key = sign == std::string_view::npos ? "" : lower_case(trim_white_space(line.substr(0, sign)));
+    return std::pair(key, trim_white_space(line.substr(sign + 1)));
+  };
+  // Prose between two rules does not open with a key. "Note: ..." is prose too, and few keys have a capital.
+  const std::string first = entry(lines[1]).first;
+  const bool is_key = lines[1].starts_with(first) || first == "title" || first == "author";
+  if (!is_key || first.empty() || first.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-") != std::string::npos)
+    return text;
+  for (const std::string_view line : std::span(lines.begin() + 1, end)) {
+    auto [key, value] = entry(line);
     if (value.size() > 1 && (value.starts_with('"') || value.starts_with('\'')))
       value = value.substr(1, value.size() - 2);
-    if (line.starts_with("title:")) book.title = value;
-    if (line.starts_with("author:")) book.author = value;
+    if (line.starts_with(' ')) continue;
+    if (key == "title") book.title = value;
+    if (key == "author") book.author = value;
   }
-  return text.substr(end + 5);
+  return text.substr(end->data() + end->size() - text.data());
 }
 
 }  // namespace

@@ -26,7 +26,11 @@ constexpr const char* html_entities =
     "euml igrave iacute icirc iuml eth ntilde ograve oacute ocirc otilde ouml divide oslash ugrave uacute ucirc uuml "
     "yacute thorn yuml 338 OElig oelig 352 Scaron scaron 376 Yuml 8194 ensp emsp 8201 thinsp 8204 zwnj zwj lrm rlm "
     "8211 ndash mdash 8216 lsquo rsquo sbquo 8220 ldquo rdquo bdquo 8224 dagger Dagger bull 8230 hellip 8240 permil "
-    "8242 prime Prime 8249 lsaquo rsaquo 8364 euro 8482 trade 8722 minus";
+    "8242 prime Prime 8249 lsaquo rsaquo 8364 euro 8482 trade 8592 larr uarr rarr darr harr 8722 minus 8734 infin 8776 "
+    "asymp "
+    "8800 ne equiv 8804 le ge 913 Alpha Beta Gamma Delta Epsilon Zeta Eta Theta Iota Kappa Lambda Mu Nu Xi Omicron Pi "
+    "Rho 931 Sigma Tau Upsilon Phi Chi Psi Omega 945 alpha beta gamma delta epsilon zeta eta theta iota kappa lambda "
+    "mu nu xi omicron pi rho sigmaf sigma tau upsilon phi chi psi omega";
 
 std::string with_numbered_entities(std::string_view text) {
   static const auto codes = [] {
@@ -56,6 +60,7 @@ std::string with_numbered_entities(std::string_view text) {
 }
 
 std::string declared_encoding(std::string_view bytes) {
+  bytes.remove_prefix(std::min(bytes.size(), bytes.find_first_not_of(" \t\r\n")));
   if (!bytes.starts_with("<?xml")) return {};
   const std::string_view declaration = bytes.substr(0, bytes.find('>'));
   const std::size_t start = declaration.find_first_of("\"'", declaration.find("encoding")) + 1;

@@ -1,5 +1,6 @@
 """What is read out of text, Markdown, EPUB and FB2 files."""
 
+import gzip
 import json
 import textwrap
 import zipfile
@@ -125,4 +126,49 @@ def test_books_that_cannot_be_read():
     with zipfile.ZipFile("a.docx", "w") as archive:
         archive.writestr("word/document.xml", "")
     assert "neither" in problem("a.docx")
-    assert "PDF" in problem(saved("a.pdf", "%PDF-1.7"))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "kind"),
+    [
+        ("a.pdf", b"%PDF-1.7", "PDF"),
+        ("a.txt", rb"{\rtf1\ansi Hello.\par}", "Rich Text"),
+        ("a.doc", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Office"),
+        ("a.txt.gz", gzip.compress(b"Hello."), "gzip"),
+        ("a.mobi", bytes(60) + b"BOOKMOBI", "Kindle"),
+        ("a.HTML", b"<!DOCTYPE html><p>Hello.", "web page"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_another_format_is_named(name, data, kind):
+    Path(name).write_bytes(data)
+    assert kind in refusal("normalize", "-f", name)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "The café was calm.\x1a"),
+        ("a.txt", "The café was <emphasis>calm</emphasis>."),
+        ("a.ssml", "<p><s>The café\nwas calm.</s></p>"),
+        ("a.xml", '<?xml version="1.0"?>\n<speak xml:lang="en">\n  <!-- One -->\n  The caf&#233; was calm.\n</speak>'),
+        ("a.md", "--- \nTitle: Sea \ntags:\n  - one\n--- \nThe café was *calm*. "),
+        ("a.md", "---\ntitle: Sea\n...\nThe café was calm."),
+        ("a.md", '+++\ntitle = "Sea"\n+++\nThe café was calm.'),
+        ("a.fb2", '\n<?xml version="1.0"?><FictionBook><body><p>The café was calm.</p></body></FictionBook>'),
+    ],
+)
+def test_a_file_as_editors_save_it(name, text):
+    for encoding, line_end in (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")):
+        Path(name).write_text(text, encoding=encoding, newline=line_end)
+        assert written(name) == ["The café was calm."]
+
+
+def test_xml_declares_its_encoding_after_a_blank_line_and_has_htmls_entities():
+    path = Path(fb2("a.fb2", "<body><p>Угол &alpha; &le; &Omega; &rarr; &omega;.</p></body>", "windows-1251"))
+    path.write_bytes(b"\r\n" + path.read_bytes())
+    assert written("a.fb2") == ["Угол α ≤ Ω → ω."]
+
+
+def test_prose_between_two_rules_is_no_front_matter():
+    assert written(saved("a.md", "---\nNote: it rains.\n\n---\nEnd.")) == ["Note: it rains.", "End."]
