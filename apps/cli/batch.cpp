@@ -186,7 +186,7 @@ ExitStatus batch(const BatchOptions& options) {
   SynthesizerOptions engine = options.synthesizer;
   engine.model.kind = model_kind_for(items[0].request, engine.voices_dir);
   std::size_t passages = 0;
-  for (const Item& item : items) passages += 1 + item.text.size() / passage_characters;
+  for (const Item& item : items) passages += estimate_passages(item.text);
   engine.max_streams = slots_for(passages, engine);
   SpeechReport report;
   const Synthesizer synthesizer = report.load(engine);

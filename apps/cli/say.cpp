@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -15,18 +16,13 @@
 namespace quaver::cli {
 namespace {
 
-// About as many as the library will cut the text into, up to the most that can run together.
-std::size_t count_passages(PassageReader& reader) {
-  std::size_t count = 0;
-  while (count < 64 && reader.next()) ++count;
-  return count;
-}
-
 ExitStatus say_at_once(const SayOptions& options, const std::string& text, Request request) {
   request.dump = options.output.dump_names;
   SynthesizerOptions engine = options.synthesizer;
   engine.model.kind = model_kind_for(request, engine.voices_dir);
-  engine.max_streams = 1;
+  const bool is_one_utterance = request.raw || request.ignore_eos;
+  const std::size_t passages = is_one_utterance ? 1 : estimate_passages(text);
+  engine.max_streams = slots_for(passages, engine);
   const ModelSource model = chosen_model(engine);
   Outputs outputs(options.output, options.text.file(), model);
   request.sample_rate = outputs.sample_rate();
@@ -34,11 +30,7 @@ ExitStatus say_at_once(const SayOptions& options, const std::string& text, Reque
   request.buffered = true;
   request.encoder_delay_seconds = outputs.delay_seconds();
   check_request(model, request, engine.voices_dir);
-  if (!request.raw && !request.ignore_eos) {
-    PassageReader reader(text, request.text, "", passage_characters);
-    check_voices(engine, request, reader.voices());
-    engine.max_streams = slots_for(count_passages(reader), engine);
-  }
+  if (!is_one_utterance) check_voices(engine, request, PassageReader(text, request.text, "", 0).voices());
 
   SpeechReport report;
   const Synthesizer synthesizer = report.load(engine);
@@ -55,13 +47,18 @@ ExitStatus say_at_once(const SayOptions& options, const std::string& text, Reque
       return std::nullopt;
     }
   };
+  std::string time_left;
   while (const auto audio = read()) {
     report.mark_audio();
     samples += audio->samples.size();
     report.frames += audio->codes.size() / synthesizer.info().codes_per_frame;
     report.audio_seconds = static_cast<double>(samples) / stream.sample_rate();
     outputs.write(*audio);
-    show_progress(fmt::format("Speaking: {:.1f} s of audio", report.audio_seconds));
+    if (const std::size_t spoken = audio->starts.empty() ? 0 : audio->starts.back().index; spoken > 0) {
+      time_left =
+          ", " + report.time_left(static_cast<double>(spoken) / static_cast<double>(std::max(passages, spoken + 1)));
+    }
+    show_progress(fmt::format("Speaking: {:.1f} s of audio{}", report.audio_seconds, time_left));
   }
   outputs.finish(stream);
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <list>
 #include <string>
+#include <string_view>
 
 #include "quaver/synthesizer.h"
 
@@ -13,6 +14,9 @@ namespace quaver {
 
 // The options' model for this request's voice, named even if it is a default.
 ModelSource model_for(const SynthesizerOptions& options, const Request& request);
+
+// About how many passages a text will be spoken in, without the work of reading it.
+std::size_t estimate_passages(std::string_view text);
 
 // The SynthesizerOptions::max_streams that lets so many utterances run together, as far as the device gains by it.
 int slots_for(std::size_t utterances, const SynthesizerOptions& options);
