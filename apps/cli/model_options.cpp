@@ -6,8 +6,6 @@
 #include <filesystem>
 
 #include "console.h"
-#include "text/language.h"
-#include "text/unicode.h"
 
 namespace quaver::cli {
 namespace {
@@ -73,17 +71,6 @@ void add_encoder_options(Command& command, SynthesizerOptions& options) {
 }
 
 ModelSource chosen_model(const SynthesizerOptions& options) { return with_name(options.model, options.device); }
-
-std::string checked_language(const ModelInfo& model, const std::string& language) {
-  const std::string given = lower_case(trim_white_space(language));
-  if (given.empty() || given == "auto") return {};
-  std::vector<std::string> names;
-  for (const LanguageInfo& known : model.languages) {
-    if (known.name == given || known.name == language_name(given)) return known.name;
-    names.push_back(known.name);
-  }
-  fail(ErrorCode::InvalidArgument, "unknown language \"", language, "\"; the languages are auto, ", join(names));
-}
 
 void note_reservation(const DeviceInfo& device) {
   if (device.device != Device::Cuda) return;

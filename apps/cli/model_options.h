@@ -23,8 +23,6 @@ void add_encoder_options(Command& command, SynthesizerOptions& options);
 
 // The options' model, named even if it is the device's default.
 ModelSource chosen_model(const SynthesizerOptions& options);
-// The name of a language that the model speaks, given by name or code; empty for none or auto. Throws for any other.
-std::string checked_language(const ModelInfo& model, const std::string& language);
 // Says on standard error how much of a GPU's memory was taken; nothing on a CPU.
 void note_reservation(const DeviceInfo& device);
 

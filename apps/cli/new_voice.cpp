@@ -9,6 +9,7 @@
 #include "quaver/encoder.h"
 #include "quaver/synthesizer.h"
 #include "request_options.h"
+#include "text/language.h"
 #include "text/unicode.h"
 
 namespace quaver::cli {
@@ -68,7 +69,7 @@ ExitStatus add(const MakerOptions& options) {
   SynthesizerOptions chosen = options.synthesizer;
   chosen.model.kind = ModelKind::Base;
   const ModelSource base = chosen_model(chosen);
-  reference.language = checked_language(describe_model(base), options.language);
+  reference.language = spoken_language(options.language, describe_model(base));
   encode(reference, base, chosen.threads);
   target.save(voice_of(std::move(reference), options.notes));
   return ExitStatus::Success;
@@ -100,7 +101,7 @@ ExitStatus design(const MakerOptions& options) {
   }
 
   Reference reference{.text = std::string(trim_white_space(options.text)),
-                      .language = checked_language(model, options.language)};
+                      .language = spoken_language(options.language, model)};
   request.language = reference.language;
   request.sample_rate = reference_sample_rate;
   request.buffered = true;

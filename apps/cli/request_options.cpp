@@ -45,7 +45,6 @@ void RequestOptions::add_options(Command& command) {
 
 Request RequestOptions::request() const {
   Request request = request_;
-  if (request.language == "mixed") request.language = "auto";  // RustTTS's word
   settle_sampling(request.talker, greedy_, "", "do-sample");
   settle_sampling(request.predictor, greedy_, "subtalker-", "dosample");
   if (transcript_ && !recording_) fail(ErrorCode::InvalidArgument, "--ref-text needs --ref-audio");

@@ -7,6 +7,7 @@
 #include "serve_config.h"
 #include "server/server.h"
 #include "signals.h"
+#include "text/language.h"
 #include "text_options.h"
 
 namespace quaver::cli {
@@ -113,7 +114,7 @@ ExitStatus serve(const ServeOptions& options) {
   server::Server server(options.settings);
   SynthesizerOptions chosen = synthesizer_options(options);
   chosen.on_warning = [&server](const std::string& message) { server.warn(message); };
-  if (!chosen.default_language.empty()) checked_language(describe_model(chosen_model(chosen)), chosen.default_language);
+  if (!chosen.default_language.empty()) spoken_language(chosen.default_language, describe_model(chosen_model(chosen)));
   show_progress("Loading the model");
   const Synthesizer synthesizer(chosen);
   clear_progress();

@@ -8,6 +8,7 @@
 
 #include "core/fail.h"
 #include "core/random.h"
+#include "speech/voices/designed.h"
 #include "text/language.h"
 #include "text/unicode.h"
 
@@ -18,8 +19,8 @@ namespace fs = std::filesystem;
 
 // The library makes several tries of its own in each.
 constexpr int attempts_in_a_run = 2;
-// A heading is too short to show what a voice is like.
-constexpr std::size_t shortest_sample_bytes = 40;
+// A description that fails for so many sentences will fail for all.
+constexpr std::size_t most_failed_auditions = 3;
 
 // Each with its length, so that no two lists give the same text.
 template <class... Parts>
@@ -87,14 +88,14 @@ void check_voices(const SynthesizerOptions& options, const Request& request, con
 
 Narration::Narration(const Book& book, Request request, SynthesizerOptions options) : options_(std::move(options)) {
   check_voices(options_, request, {""});
-  std::string language = spoken_language(request.language);
+  const ModelInfo info = describe_model(model_for(options_, request));
+  std::string language = spoken_language(request.language, info);
   if (const auto recording = recording_of(request, options_); recording && language.empty()) {
-    language = spoken_language(recording->language);
+    language = spoken_language(recording->language, info);
   }
   sentences_ = read_sentences(book, request.text, language);
   if (spoken_sentences() == 0) fail(ErrorCode::InvalidArgument, "the text has nothing to say");
 
-  const ModelInfo info = describe_model(model_for(options_, request));
   const bool unnamed = request.voice.empty() && !request.reference;
   needs_design_ = unnamed && info.type == "voice_design";
   // Left to each sentence, the voice would change with its language.
@@ -200,24 +201,29 @@ void Narration::attempt(StreamPool& pool, const Synthesizer& synthesizer, std::s
 }
 
 void Narration::design_voice(const Synthesizer& synthesizer) {
-  std::vector<std::size_t> candidates = missing_;
-  std::erase_if(candidates, [&](std::size_t i) { return !sentences_[i].voice.empty(); });
-  std::ranges::sort(candidates, {},
-                    [&](std::size_t i) { return std::pair(sentences_[i].spoken.size() < shortest_sample_bytes, i); });
-  // A description that fails for so many sentences will fail for all.
-  candidates.resize(std::min<std::size_t>(candidates.size(), 3));
-  for (const std::size_t i : candidates) {
+  Voice& voice = voices_.at("");
+  Reference found{.encodings = {{}}};
+  std::vector<std::int32_t>& codes = found.encodings[0].codes;
+  const std::ptrdiff_t enough_codes = std::ptrdiff_t{designed_voice_frames} * synthesizer.info().codes_per_frame;
+  std::map<std::size_t, std::vector<float>> heard;  // by sentence
+  for (const std::size_t i : missing_) {
+    if (std::ssize(codes) >= enough_codes || failures_.size() == most_failed_auditions) break;
+    if (!sentences_[i].voice.empty()) continue;
     StreamPool pool(synthesizer);
     attempt(pool, synthesizer, i, attempts_in_a_run, [&](const Audio* audio) {
       if (audio == nullptr) return;
-      job_->write_voice(voices_.at("").key, sentences_[i].spoken, audio->codes);
-      adopt_designed_voice();
-      job_->write(key_for(sentences_[i]), 0, audio->samples);
+      found.text += (found.text.empty() ? "" : " ") + sentences_[i].spoken;
+      codes.insert(codes.end(), audio->codes.begin(), audio->codes.end());
+      voice.request.reference = std::make_shared<const Reference>(found);
+      heard[i] = audio->samples;
     });
     pool.run([] { return false; });
-    if (!needs_design_) return find_missing();
   }
-  fail(ErrorCode::BadSpeech, "the voice could not be designed: ", failures_.begin()->second);
+  if (heard.empty()) fail(ErrorCode::BadSpeech, "the voice could not be designed: ", failures_.begin()->second);
+  job_->write_voice(voice.key, found.text, codes);
+  adopt_designed_voice();
+  for (const auto& [i, samples] : heard) job_->write(key_for(sentences_[i]), 0, samples);
+  find_missing();
 }
 
 void Narration::make(const Synthesizer& synthesizer, const std::function<void(const NarrationProgress&)>& report) {

@@ -7,7 +7,6 @@
 #include "quaver/synthesizer.h"
 #include "speech/require.h"
 #include "text/language.h"
-#include "text/unicode.h"
 
 namespace quaver {
 namespace {
@@ -63,21 +62,12 @@ ChannelOptions resolve_channel(const ModelConfig& config, const Request& request
   return channel;
 }
 
-std::string find_language(const ModelConfig& config, const std::string& language) {
-  std::string name = lower_case(trim_white_space(language));
-  if (name.empty() || name == "auto") return {};
-  if (!config.languages.contains(name)) name = language_name(name);
-  require(config.languages.contains(name), "unknown language ", shown(language), "; the languages are auto, ",
-          names_in(config.languages));
-  return name;
-}
-
 ResolvedRequest resolve(Roster& roster, const Request& request, const std::string& default_language) {
   const Role role = roster.cast(request);
   const Checkpoint& checkpoint = role.model->checkpoint;
-  std::string language = find_language(checkpoint.config, request.language);
-  if (language.empty() && role.reference) language = find_language(checkpoint.config, role.reference->language);
-  if (language.empty()) language = find_language(checkpoint.config, default_language);
+  std::string language = spoken_language(request.language, checkpoint.info);
+  if (language.empty() && role.reference) language = spoken_language(role.reference->language, checkpoint.info);
+  if (language.empty()) language = spoken_language(default_language, checkpoint.info);
   const int sample_rate = request.sample_rate == 0 ? checkpoint.info.sample_rate : request.sample_rate;
   require(sample_rate >= 8000 && sample_rate <= 48000, "the sample rate must be from 8000 to 48000, not ", sample_rate);
   return {.role = role,

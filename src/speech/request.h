@@ -23,7 +23,4 @@ ResolvedRequest resolve(Roster& roster, const Request& request, const std::strin
 // The part of that which does not depend on the voice.
 ChannelOptions resolve_channel(const ModelConfig& config, const Request& request);
 
-// The model's name for a language, or nothing for "auto". Throws InvalidArgument if it has no such language.
-std::string find_language(const ModelConfig& config, const std::string& language);
-
 }  // namespace quaver

@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "speech/gpu.h"
+#include "text/language.h"
 
 namespace quaver {
 
@@ -13,7 +14,7 @@ Runtime::Runtime(const SynthesizerOptions& options, std::unique_ptr<Backend> bac
     : device_(describe_device(options.device, options.threads)),
       roster_(options, ModelFiles::All),
       loader_(options),
-      default_language_(find_language(roster_.listed().front().checkpoint.config, options.default_language)),
+      default_language_(spoken_language(options.default_language, roster_.listed().front().checkpoint.info)),
       on_warning_(options.on_warning) {
   device_.precision = options.precision.value();
   const int streams = device_.max_streams = options.max_streams.value();

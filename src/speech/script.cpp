@@ -7,6 +7,7 @@
 #include "core/random.h"
 #include "speech/prompter.h"
 #include "speech/require.h"
+#include "speech/voices/designed.h"
 
 namespace quaver {
 namespace {
@@ -15,7 +16,6 @@ constexpr double sentence_pause_seconds = 0.3;
 // Enough to keep a batch full behind a long first segment. Their audio may have to be held, at up to 3 MB each.
 constexpr int most_segments_ahead = 32;
 constexpr int most_voices = 64;
-constexpr int found_voice_frames = 38;  // 3 s
 
 template <class Element>
 void append(std::vector<Element>& to, const std::vector<Element>& from) {
@@ -101,7 +101,7 @@ bool Script::start(Line& line) {
                 .complete = line.complete};
   Segment segment = make_segment(cue, request_, engine_.max_positions(model.index));
   if (finding &&
-      std::ssize(found_.codes) < std::ptrdiff_t{found_voice_frames} * model.checkpoint.config.codes_per_frame) {
+      std::ssize(found_.codes) < std::ptrdiff_t{designed_voice_frames} * model.checkpoint.config.codes_per_frame) {
     audition_ = segments_;
     auditioned_ = {.text = text_ids(model, line.spoken)};
   }

@@ -42,7 +42,7 @@ class Script {
 
   Part& add_part(const std::string& voice, const Role& role);
   Part& part_of(const std::string& voice);
-  // A description gives a new person each time, so its first speech becomes the reference for the rest.
+  // Whether it is a description, whose first speech becomes the reference for the rest.
   [[nodiscard]] bool finds_its_voice(const Part& part) const;
   void note(const Chunk& chunk);
   // False if the line has to wait.

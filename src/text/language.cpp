@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <span>
+#include <vector>
 
-#include "core/fail.h"
+#include "core/shown.h"
+#include "quaver/model.h"
 #include "text/unicode.h"
 #include "text/utf16.h"
 
@@ -34,6 +37,17 @@ std::string english_name(const std::string& code) {
   return code.empty() ? "" : lower_case(to_utf8(names->languageDisplayName(code.c_str(), name)));
 }
 
+std::string language_among(std::string_view name_or_tag, std::span<const std::string_view> names) {
+  std::string name = lower_case(trim_white_space(name_or_tag));
+  if (name.empty() || name == "auto" || name == "mixed") return "";  // the last is RustTTS's word
+  if (std::ranges::count(names, name) == 0) name = language_name(name);
+  if (std::ranges::count(names, name) == 0) {
+    fail(ErrorCode::InvalidArgument, "unknown language ", shown(name_or_tag), "; the languages are auto, ",
+         join(names));
+  }
+  return name;
+}
+
 }  // namespace
 
 std::string language_name(std::string_view name_or_tag) {
@@ -41,15 +55,13 @@ std::string language_name(std::string_view name_or_tag) {
   return name.empty() ? lower_case(name_or_tag) : name;
 }
 
-std::string spoken_language(std::string_view name_or_tag) {
-  std::string name = lower_case(trim_white_space(name_or_tag));
-  if (name.empty() || name == "auto" || name == "mixed") return "";
-  if (std::ranges::count(spoken_languages, name) == 0) name = language_name(name);
-  if (std::ranges::count(spoken_languages, name) == 0) {
-    fail(ErrorCode::InvalidArgument, "unknown language; the languages are auto, ", join(spoken_languages));
-  }
-  return name;
+std::string spoken_language(std::string_view name_or_tag, const ModelInfo& model) {
+  std::vector<std::string_view> names(model.languages.size());
+  std::ranges::transform(model.languages, names.begin(), &LanguageInfo::name);
+  return language_among(name_or_tag, names);
 }
+
+std::string spoken_language(std::string_view name_or_tag) { return language_among(name_or_tag, spoken_languages); }
 
 std::string language_code(std::string_view name) {
   for (const char* const* listed = icu::Locale::getISOLanguages(); *listed != nullptr; ++listed) {

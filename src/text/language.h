@@ -6,6 +6,8 @@
 
 namespace quaver {
 
+struct ModelInfo;
+
 constexpr std::array<std::string_view, 10> spoken_languages = {
     "english", "german", "french", "spanish", "italian", "portuguese", "russian", "chinese", "japanese", "korean"};
 
@@ -13,8 +15,9 @@ constexpr std::array<std::string_view, 10> spoken_languages = {
 // Anything else comes back in lower case.
 std::string language_name(std::string_view name_or_tag);
 
-// As language_name, but empty for "auto" and "mixed". Throws InvalidArgument unless it is one of the ten that the
-// models speak.
+// As language_name, but empty for "auto" and "mixed". Throws InvalidArgument unless the model speaks it.
+std::string spoken_language(std::string_view name_or_tag, const ModelInfo& model);
+// The same with no model at hand, for the ten languages of the published ones.
 std::string spoken_language(std::string_view name_or_tag);
 
 // The ISO 639-1 code for a lower-case English name, or nothing.

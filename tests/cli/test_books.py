@@ -4,6 +4,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import struct
 import subprocess
 import time
@@ -110,7 +111,7 @@ def test_a_designed_voice_outlasts_edits():
 
     assert made(f"Start!\n\n{sample} End!") == 3
     [voice] = Path("job").glob("*.voice")
-    assert json.loads(voice.read_text())["text"] == sample
+    assert json.loads(voice.read_text())["text"] == f"Start! {sample}"  # the first 3 s
     assert made("Start!\n\nNew! End!") == 1
     assert made("End!", "Loud") == 1
 
@@ -236,10 +237,18 @@ def test_mistakes_are_found_before_the_work(weightless_model, monkeypatch, argum
     assert files() == ["book.txt"]
 
 
-def test_a_terminal_shows_the_time_left(ending):
-    assert re.search(
-        r"of 6 sentences, about \d+ s left", on_terminal("say", BOOK, *ending, "-o", "a.wav", "--job", "j")
-    )
+@pytest.mark.parametrize(("options", "progress"), [(["--job", "j"], "of 6 sentences"), ([], "s of audio")])
+def test_a_terminal_shows_the_time_left(ending, options, progress):
+    assert re.search(rf"{progress}, about \d+ s left", on_terminal("say", BOOK, *ending, "-o", "a.wav", *options))
+
+
+def test_a_fine_tunes_own_language_is_known_to_every_command(echo_model):
+    config = shutil.copytree(echo_model, Path("tuned")) / "config.json"
+    config.write_text(config.read_text().replace('"korean"', '"thai"'))
+    arguments = ["say", "Hello.", "--model", "tuned", "--streaming", "--threads", 1, "-o", "a.wav"]
+    for options in ([], ["--job", "job"]):
+        quaver(*arguments, *options, "--language", "th")
+        assert "spanish, thai" in refusal(*arguments, *options, "--language", "ko")
 
 
 def write_lines(*lines):
