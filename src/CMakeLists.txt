@@ -47,7 +47,12 @@ endif()
 quaver_layer(convert USES layout model text)
 quaver_layer(test_model USES model text)
 quaver_layer(book USES speech LINKS PkgConfig::BOOK_FORMATS)
-quaver_layer(server USES speech LINKS Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS)
+file(GLOB web_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/*")
+add_custom_command(OUTPUT web_files.cpp DEPENDS ${web_files} ../cmake/embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/web" -DOUTPUT=web_files.cpp
+                           -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
+quaver_layer(web SOURCES "${CMAKE_CURRENT_BINARY_DIR}/web_files.cpp")
+quaver_layer(server USES web speech LINKS Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS)
 target_compile_definitions(quaver_server PRIVATE QUAVER_VERSION="${PROJECT_VERSION}")
 quaver_layer(load USES audio text LINKS CURL::libcurl)
 

@@ -7,6 +7,7 @@ namespace quaver::cli {
 void add_say(Command& root);
 void add_batch(Command& root);
 void add_serve(Command& root);
+void add_app(Command& root);
 void add_pull(Command& root);
 void add_info(Command& root);
 void add_voices(Command& root);

@@ -12,6 +12,7 @@ void add_commands(Command& root) {
   add_say(root);
   add_batch(root);
   add_serve(root);
+  add_app(root);
   add_pull(root);
   add_info(root);
   add_voices(root);

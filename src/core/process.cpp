@@ -141,4 +141,37 @@ ProcessResult run_process(std::vector<std::string> arguments, const ProcessOptio
   return result;
 }
 
+struct Dialogue::Parts {
+  Pipe input;
+  Pipe output;
+  std::optional<Child> child;
+};
+
+Dialogue::Dialogue(std::vector<std::string> arguments) : parts_(std::make_unique<Parts>()) {
+  auto& [input, output, child] = *parts_;
+  child.emplace(arguments, std::array<int, 3>{*input.reader, *output.writer, STDERR_FILENO});
+  input.reader.reset();
+  output.writer.reset();
+}
+
+Dialogue::~Dialogue() = default;
+
+void Dialogue::write(std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t count = uninterrupted([&] { return ::write(*parts_->input.writer, text.data(), text.size()); });
+    if (count < 0) return;
+    text.remove_prefix(count);
+  }
+}
+
+std::optional<std::string> Dialogue::read_line() {
+  std::string line;
+  for (char byte = 0; uninterrupted([&] { return read(*parts_->output.reader, &byte, 1); }) == 1; line += byte) {
+    if (byte == '\n') return line;
+  }
+  return std::nullopt;
+}
+
+bool Dialogue::succeeds() { return parts_->child->succeeds(); }
+
 }  // namespace quaver

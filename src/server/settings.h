@@ -11,6 +11,8 @@
 
 namespace quaver::server {
 
+class Downloads;  // server/http/downloads.h
+
 enum class LogLevel { Debug, Info, Warning, Error };
 
 struct Limits {
@@ -69,6 +71,7 @@ struct Settings {
   std::optional<int> fixed_frames;  // exactly this many, whatever the text
 
   std::shared_ptr<const Dictionary> dictionary;  // for every request
+  std::shared_ptr<Downloads> downloads;          // if set, the studio may fetch the models that are loaded on demand
 
   int io_threads = 0;  // 0 for one per four cores
   LogLevel log_level = LogLevel::Info;

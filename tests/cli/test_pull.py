@@ -1,61 +1,21 @@
 """What a user sees of a download. The transfer itself is tested in tests/hub."""
 
-import hashlib
-import json
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
+from mock_hub import mock_hub
 from program import on_terminal, quaver, refusal
 
 NAME = "someone/tiny"
-COMMIT = "c" * 40
-
-
-def listing_entry(model, path):
-    name = str(path.relative_to(model))
-    if path.is_dir():
-        return {"type": "directory", "path": name}
-    data = path.read_bytes()
-    return {
-        "type": "file",
-        "path": name,
-        "size": len(data),
-        "oid": hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest(),
-    }
 
 
 @pytest.fixture(autouse=True)
 def requested(workplace, model, monkeypatch):
-    """Serves the tiny model as NAME on a loopback port, and lists the paths asked for."""
-    paths = []
-
-    class Hub(BaseHTTPRequestHandler):
-        def do_GET(self):
-            paths.append(urlsplit(self.path).path)
-            route, _, name = paths[-1].partition(COMMIT)
-            path = model / name.lstrip("/")
-            if route.endswith("/revision/main"):
-                body = json.dumps({"sha": COMMIT}).encode()
-            elif route.endswith("/tree/"):
-                body = json.dumps([listing_entry(model, entry) for entry in path.iterdir()]).encode()
-            else:
-                body = path.read_bytes()
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(body)
-
-    with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.delenv("HF_HUB_OFFLINE")
-        yield paths
-        server.shutdown()
+    """Serves the tiny model as NAME, and lists the paths asked for."""
+    with mock_hub({NAME: model}, monkeypatch) as hub:
+        yield hub.requested
 
 
 def test_pull_says_the_size_and_prints_the_folder(model, monkeypatch):

@@ -115,6 +115,7 @@ Json openapi_document(const Settings& settings) {
   add_request_schemas(document["components"]["schemas"], settings.limits);
 
   for (const Route& route : routes()) {
+    if (route.summary.empty()) continue;
     Json& operation = document["paths"][route.path][lower_case(route.method)];
     operation["summary"] = route.summary;
     if (route.kind != RouteKind::Open && !settings.api_key.empty()) operation["security"][0]["key"] = Json::array();

@@ -11,6 +11,7 @@
 #include "server/http/openapi.h"
 #include "server/http/replies.h"
 #include "server/http/speech_replies.h"
+#include "server/http/studio_replies.h"
 #include "server/http/voice_replies.h"
 
 namespace quaver::server {
@@ -125,6 +126,10 @@ constexpr auto all_routes = std::to_array<Route>({
     {"GET", "/info", RouteKind::Report, reply_with<info>, "The version, device, models, load and limits"},
     {"GET", "/metrics", RouteKind::Report, reply_with<metrics>, "Metrics, for Prometheus"},
     {"GET", "/openapi.json", RouteKind::Report, reply_with<openapi>, "This description"},
+    {"GET", "/", RouteKind::Open, studio_file},
+    {"GET", "/studio/{name}", RouteKind::Open, studio_file},
+    {"GET", "/studio/api/state", RouteKind::Report, studio_state},
+    {"POST", "/studio/api/downloads/{name}", RouteKind::Report, studio_download},
 });
 
 std::string allowed_methods(const Route& route) {

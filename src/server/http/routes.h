@@ -19,8 +19,8 @@ struct Route {
   std::string_view method;
   std::string_view path;  // it may end in {name}
   RouteKind kind;
-  Handler handler;  // none for the WebSocket
-  std::string_view summary;
+  Handler handler;           // none for the WebSocket
+  std::string_view summary;  // empty for the studio's own routes, which are no part of the API
 };
 
 std::span<const Route> routes();

@@ -1,0 +1,160 @@
+"""`quaver app`: in the browser, and in its window under Xvfb."""
+
+import contextlib
+import os
+import re
+import shutil
+import socket
+import subprocess
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from mock_hub import mock_hub
+from program import BINARY, command_line, parse_wav, refusal
+from serving import PATIENCE, Server, eventually
+from studio_page import button, choose_file, field, open_dialog, save_voice, speak
+
+PRESETS, BASE, DESIGN = (
+    f"Qwen/Qwen3-TTS-12Hz-{name}" for name in ["0.6B-CustomVoice", "0.6B-Base", "1.7B-VoiceDesign"]
+)
+
+
+@pytest.fixture(autouse=True)
+def hub(tmp_path, monkeypatch):
+    """It starts empty, as does the home folder. There is no display, and xdg-open only notes its argument."""
+    for name in [*os.environ]:
+        if name.startswith(("HF_", "XDG_", "DBUS_", "PULSE_")) or name.endswith("DISPLAY"):
+            monkeypatch.delenv(name)
+    for name in ["HOME", "TMPDIR", "XDG_RUNTIME_DIR"]:
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "xdg-open").write_text('#!/bin/sh\nln -s "$1" "$HOME/opened"\n')
+    (tmp_path / "xdg-open").chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with mock_hub({}, monkeypatch) as running:
+        yield running
+
+
+@contextlib.contextmanager
+def running(arguments, **options):
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def app(*options, port=0, **streams):
+    return running(command_line("app", "--port", port, "--threads", 1, *options), **streams)
+
+
+def server_of(process):
+    return Server(process, process.stdout.readline().removeprefix("Listening on ").strip(), None)
+
+
+def test_with_no_display_the_browser_gets_a_private_server(page, echo_model, tmp_path):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        app("--model", echo_model, port=taken.getsockname()[1], stderr=subprocess.PIPE) as process,
+    ):
+        server = server_of(process)
+        assert server.url.startswith("http://127.0.0.1:")
+        assert server.speak().status == 401
+        eventually((tmp_path / "opened").exists)
+        opened = (tmp_path / "opened").readlink()
+        assert opened.parent.stat().st_mode & 0o077 == 0
+        [key] = re.findall(r"key=(\w{48})", opened.read_text())
+        page.goto(opened.as_uri())
+        speak(page, "Hi.")
+        assert key not in page.url + page.content() + str(opened)
+        process.terminate()
+        assert key not in "".join(process.communicate())
+    assert not opened.exists()
+
+
+def test_without_a_window_a_failure_ends_it():
+    assert "cannot download" in refusal("app", "--browser", status=1)
+
+
+def test_cloning_and_designing_download_their_models(page, hub, model, base_model, design_model, tmp_path):
+    hub.models[PRESETS] = model
+    with app("--browser"):
+        eventually((tmp_path / "opened").exists)
+        page.goto((tmp_path / "opened").as_uri())
+        dialog = open_dialog(page, "Clone")
+        choose_file(dialog)
+        save_voice(dialog, "me")
+        expect(dialog.get_by_role("alert")).to_contain_text(f"cannot download {BASE}")
+
+        hub.models |= {BASE: base_model, DESIGN: design_model}
+        hub.flowing.clear()
+        save_voice(dialog, "me")
+        expect(dialog).to_contain_text(re.compile(rf"Downloading {BASE} · [\d.]+ MB of [\d.]+ MB"))
+        hub.flowing.set()
+        expect(field(page, "Voice")).to_have_value("me")
+
+        field(open_dialog(page, "Design"), "Description").fill("A low voice.")
+        button(dialog, "Try it").click()
+        expect(button(dialog, "Pause")).to_be_enabled()
+
+
+def test_quaver_itself_links_no_gtk():
+    libraries = subprocess.check_output(["ldd", BINARY], text=True)
+    assert "libc.so" in libraries
+    assert not re.search("gtk|webkit", libraries)
+
+
+@pytest.fixture
+def display(hub, monkeypatch):
+    if not BINARY.with_name("quaver-window").exists():
+        pytest.skip("the window was not built")
+    for program in ["Xvfb", "xdotool", "pulseaudio"]:
+        if not shutil.which(program):
+            pytest.skip(f"there is no {program} on PATH")
+    sound = ["pulseaudio", "-n", "--exit-idle-time=-1", "-L", "module-native-protocol-unix", "-L", "module-null-sink"]
+    with running(["Xvfb", "-displayfd", "1", "-screen", "0", "1180x820x24"]) as screen, running(sound):
+        monkeypatch.setenv("DISPLAY", ":" + screen.stdout.readline().strip())
+        monkeypatch.setenv("WEBKIT_DISABLE_COMPOSITING_MODE", "1")  # OpenGL in software is slow
+        eventually(lambda: subprocess.run(["pactl", "info"], capture_output=True).returncode == 0)
+        yield
+
+
+def xdotool(*arguments):
+    return subprocess.run(["xdotool", *arguments], capture_output=True, text=True).stdout.strip()
+
+
+def window(title):
+    """Waits for it, and gives it the keyboard."""
+    found = eventually(lambda: xdotool("search", "--onlyvisible", "--name", title))
+    xdotool("windowfocus", "--sync", found)
+
+
+def test_the_window_retries_downloads_speaks_saves_and_closes(display, hub, echo_model, tmp_path):
+    with app() as process:
+        window("could not start")
+        hub.models[PRESETS] = echo_model
+        hub.flowing.clear()
+        xdotool("key", "Return")
+        window("Downloading the model")
+        hub.flowing.set()
+        server = server_of(process)
+        window("^Quaver Studio$")
+        assert not any(
+            "key" in word for child in psutil.Process(process.pid).children(True) for word in child.cmdline()
+        )
+
+        with running(["parec", "--device=null.monitor", "--latency-msec=100"]) as speakers:
+            xdotool("key", "ctrl+a", "H", "i", "ctrl+Return")
+            eventually(lambda: any(os.read(speakers.stdout.fileno(), 1 << 16)))
+        eventually(lambda: xdotool("key", "ctrl+s", "sleep", "0.5", "search", "--name", "Save the speech"))
+        window("Save the speech")
+        file = tmp_path / "hi.wav"
+        eventually(lambda: file.exists() and file.stat().st_size or xdotool("key", "Return", "sleep", "0.5"))
+        assert len(parse_wav(file.read_bytes()).samples) > 0
+
+        window("^Quaver Studio$")
+        xdotool("key", "ctrl+q")
+        assert process.wait(PATIENCE) == 0
+        with pytest.raises(ConnectionRefusedError):
+            server.get("/health")
