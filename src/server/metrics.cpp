@@ -6,6 +6,10 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include <algorithm>
+
+#include "engine/capacity.h"
+
 namespace quaver::server {
 
 using prometheus::Counter;
@@ -36,6 +40,8 @@ struct Metrics::Impl {
   Gauge& waiting = gauge("quaver_streams_waiting", "Streams in the queue.");
   Gauge& real_time_share =
       gauge("quaver_real_time_share", "Of the device, that live streams need. Admission stops at 0.9.");
+  Gauge& capacity_used =
+      gauge("quaver_capacity_used", "Of real time or of the slots, whichever is scarcer. From 1 on, streams wait.");
   Gauge& connections = gauge("quaver_connections", "Open connections.");
 };
 
@@ -60,10 +66,12 @@ void Metrics::count_speech(const std::string& model, const std::string& outcome,
   impl_->underruns.Increment(underruns);
 }
 
-std::string Metrics::report(const Load& load, int connections) {
+std::string Metrics::report(const Load& load, int max_streams, int connections) {
   impl_->running.Set(load.running);
   impl_->waiting.Set(load.waiting);
   impl_->real_time_share.Set(load.real_time_share);
+  const double slots_used = static_cast<double>(load.running + load.waiting) / max_streams;
+  impl_->capacity_used.Set(std::max(load.real_time_share / max_live_share, slots_used));
   impl_->connections.Set(connections);
   return prometheus::TextSerializer().Serialize(impl_->registry.Collect());
 }

@@ -20,7 +20,7 @@ class Metrics {
                     int underruns);
 
   // In Prometheus's text format.
-  std::string report(const Load& load, int connections);
+  std::string report(const Load& load, int max_streams, int connections);
 
  private:
   struct Impl;

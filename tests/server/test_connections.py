@@ -137,6 +137,21 @@ def test_a_disconnect_is_noticed_before_anything_is_sent(serve, model, path, bod
     eventually(lambda: server.metric("quaver_streams_running") == 0)
 
 
+def test_used_capacity_is_that_of_real_time_or_of_the_slots(serve, model):
+    server = serve(model, "--max-streams", 2)
+    assert server.metric("quaver_capacity_used") == 0
+    with server.socket() as first, server.socket() as second, server.socket() as third:
+        for connection in [first, second, third]:
+            connection.sendall(post(speech(stream=False, **LONG)))
+        eventually(lambda: server.metric("quaver_capacity_used") == 1.5)
+
+    server = serve(model, "--max-streams", 1000)
+    with unread(server, **LONG):
+        lines = (line.split() for line in server.get("/metrics").body.decode().splitlines() if line[0] != "#")
+        values = {name: float(value) for name, value in lines}
+    assert values["quaver_capacity_used"] == pytest.approx(values["quaver_real_time_share"] / 0.9)
+
+
 def test_a_slow_reader_holds_up_nobody_and_loses_nothing(server):
     with unread(server, **frames(300)) as slow:
         meanwhile = server.speak(**frames(300))

@@ -106,7 +106,7 @@ Piece info(Service& service) {
 
 Piece metrics(Service& service) {
   return {Head{Status::Ok, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}},
-          service.metrics.report(service.synthesizer.load(), service.connections)};
+          service.metrics.report(service.synthesizer.load(), service.device.max_streams, service.connections)};
 }
 
 Piece openapi(Service& service) { return json_piece(openapi_document(service.settings)); }
