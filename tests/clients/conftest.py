@@ -41,6 +41,17 @@ def server(model, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="module")
+def echo_server(echo_model):
+    with serving(echo_model, "--max-wait", 30) as running:
+        yield running
+
+
 @pytest.fixture(scope="module")
 def failing_server(model):
     """Its speech never ends, so it breaks each stream part-way."""

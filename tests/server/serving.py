@@ -107,10 +107,10 @@ def environment(variables=None):
 
 
 @contextlib.contextmanager
-def serving(model, *options, env=None, stderr=None):
+def serving(model, *options, env=None, stderr=None, port=0):
     """A server of `model` or, for None, of the default. Unless the test stops it, it must exit cleanly."""
     # One engine thread leaves a core to the client.
-    arguments = command_line("serve", *(["--model", model] if model else []), "--port", 0, "--threads", 1, *options)
+    arguments = command_line("serve", *(["--model", model] if model else []), "--port", port, "--threads", 1, *options)
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(
