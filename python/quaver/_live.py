@@ -156,7 +156,8 @@ class Client:
             for last_try in (False, True):
                 await self.connect(timeout)
                 try:
-                    return await self._exchange(self._idle.pop(), response, on_audio)
+                    await self._exchange(self._idle.pop(), response, on_audio)
+                    return
                 except SpeechError as error:
                     if last_try or response.heard or not error.transient:
                         raise
