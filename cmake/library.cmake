@@ -1,7 +1,7 @@
 # libquaver, which is the layers behind include/quaver, and what other projects find it by.
 
 # The layers that define public functions go in whole. The rest come as those need them.
-add_library(libquaver SHARED $<TARGET_OBJECTS:quaver_speech> $<TARGET_OBJECTS:quaver_text>)
+add_library(libquaver SHARED $<TARGET_OBJECTS:quaver_c_api> $<TARGET_OBJECTS:quaver_speech> $<TARGET_OBJECTS:quaver_text>)
 add_library(quaver::quaver ALIAS libquaver)
 target_link_libraries(libquaver PRIVATE quaver_speech)
 target_include_directories(libquaver INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

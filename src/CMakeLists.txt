@@ -34,9 +34,11 @@ target_compile_definitions(quaver_speech PRIVATE QUAVER_HAS_CUDA=$<BOOL:${QUAVER
 if(QUAVER_HAS_CUDA)
   target_link_libraries(quaver_speech PRIVATE quaver_backend_cuda)
 endif()
+quaver_layer(c_api USES speech)
+target_compile_definitions(quaver_c_api PRIVATE QUAVER_VERSION="${PROJECT_VERSION}")
 
 # These wait for the network, the disk or the engine, and build much sooner so.
-foreach(layer hub layout speech)
+foreach(layer c_api hub layout speech)
   target_compile_options(quaver_${layer} PRIVATE -O1)
 endforeach()
 

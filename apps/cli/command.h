@@ -2,15 +2,14 @@
 
 // The part of CLI11 that the commands use. Only command.cpp includes the library, which is slow to compile.
 
-#include <charconv>
 #include <functional>
-#include <limits>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "core/fail.h"
+#include "speech/option_values.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -20,23 +19,6 @@ class Option;
 namespace quaver::cli {
 
 enum class ExitStatus { Success = 0, Failure = 1, BadInput = 2, Incomplete = 3 };
-
-template <class T>
-using Choices = std::vector<std::pair<std::string, T>>;
-
-// Decimal only: CLI11 would read 010 as 8, and -1 as a large unsigned number.
-template <class Number>
-Number parse_number(const std::string& value, Number least) {
-  constexpr Number most = std::numeric_limits<Number>::max();
-  Number parsed{};
-  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), parsed);
-  if (error != std::errc() || end != value.data() + value.size() || !(parsed >= least && parsed <= most)) {
-    const std::string range = std::is_integral_v<Number> ? concat("whole number from ", least, " to ", most)
-                                                         : concat("number from ", least, " up");
-    fail(ErrorCode::InvalidArgument, "expected a ", range, ", got \"", value, "\"");
-  }
-  return parsed;
-}
 
 class Option {
  public:

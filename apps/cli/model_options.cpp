@@ -57,8 +57,7 @@ void add_synthesizer_options(Command& command, SynthesizerOptions& options) {
 
 void add_device_options(Command& command, SynthesizerOptions& options) {
   options.on_warning = [](const std::string& warning) { note("quaver: " + warning); };
-  command.choice("--device", options.device, {{"auto", Device::Auto}, {"cpu", Device::Cpu}, {"cuda", Device::Cuda}},
-                 "Where the model runs (default: auto)");
+  command.choice("--device", options.device, devices, "Where the model runs (default: auto)");
   command.choice("--precision", options.precision, precisions,
                  "Of the multiplies (default: q8 on a CPU, bf16 on a GPU)");
   add_encoder_options(command, options);

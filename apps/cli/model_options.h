@@ -8,10 +8,6 @@
 
 namespace quaver::cli {
 
-inline const Choices<Precision> precisions{
-    {"q8", Precision::Q8}, {"bf16", Precision::Bf16}, {"f32", Precision::F32}, {"q4", Precision::Q4}};
-inline const Choices<Layout> layouts{{"whole", Layout::Whole}, {"streaming", Layout::Streaming}};
-
 // --model and --model-dir. Downloads from `source` are reported on the console.
 Option add_model_options(Command& command, ModelSource& source);
 // Those, and --codec-dir, --device, --precision and --threads.

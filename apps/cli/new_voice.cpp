@@ -1,7 +1,6 @@
 #include "new_voice.h"
 
 #include <ctime>
-#include <map>
 #include <memory>
 
 #include "console.h"
@@ -9,38 +8,12 @@
 #include "quaver/encoder.h"
 #include "quaver/synthesizer.h"
 #include "request_options.h"
+#include "speech/voices/making.h"
 #include "text/language.h"
 #include "text/unicode.h"
 
 namespace quaver::cli {
 namespace {
-
-// About eight seconds each, with a statement and a question, and nothing that the normaliser would rewrite.
-const std::map<std::string, std::string> sample_texts = {
-    {"chinese", "今天早上天气很好，我沿着河边慢慢走到了集市。你要不要坐下来，听我讲讲路上看到的事情？"},
-    {"english",
-     "The morning was bright, so I walked along the river to the market. Would you like to hear what I saw on the "
-     "way?"},
-    {"french",
-     "Il faisait beau ce matin, alors j'ai longé la rivière jusqu'au marché. Voulez-vous savoir ce que j'ai vu en "
-     "chemin ?"},
-    {"german",
-     "Der Morgen war hell, also ging ich am Fluss entlang zum Markt. Möchtest du hören, was ich unterwegs gesehen "
-     "habe?"},
-    {"italian",
-     "La mattina era luminosa, così ho camminato lungo il fiume fino al mercato. Vuoi sapere che cosa ho visto per "
-     "strada?"},
-    {"japanese",
-     "今朝はとても天気がよかったので、川沿いを歩いて市場まで行きました。途中で見たものの話を聞いてくれますか？"},
-    {"korean", "오늘 아침에는 날씨가 좋아서 강을 따라 시장까지 걸어갔어요. 가는 길에 무엇을 보았는지 들어 보실래요?"},
-    {"portuguese",
-     "A manhã estava clara, por isso caminhei ao longo do rio até o mercado. Quer saber o que eu vi pelo caminho?"},
-    {"russian",
-     "Утро было ясное, и дорога вдоль реки быстро привела нас на рынок. Хотите узнать, что мы увидели по пути?"},
-    {"spanish",
-     "La mañana estaba despejada, así que caminé junto al río hasta el mercado. ¿Quieres saber lo que vi por el "
-     "camino?"},
-};
 
 struct MakerOptions {
   std::string name;
@@ -75,19 +48,6 @@ ExitStatus add(const MakerOptions& options) {
   return ExitStatus::Success;
 }
 
-std::vector<float> speak_sample(const SynthesizerOptions& options, const std::string& text, const Request& request) {
-  show_progress("Loading the model");
-  const Synthesizer synthesizer(options);
-  show_progress("Speaking the sample");
-  Stream stream = synthesizer.speak(text, request);
-  std::vector<float> samples;
-  while (const auto audio = stream.read()) samples.insert(samples.end(), audio->samples.begin(), audio->samples.end());
-  if (stream.stop_reason() != StopReason::Finished) {
-    fail(ErrorCode::BadSpeech, "the sample was cut short, so no voice was saved; try again with another seed");
-  }
-  return samples;
-}
-
 ExitStatus design(const MakerOptions& options) {
   NewVoice target(options.name, options.force);
   Request request = options.request.request();
@@ -100,19 +60,9 @@ ExitStatus design(const MakerOptions& options) {
     fail(ErrorCode::InvalidArgument, "designing a voice needs a VoiceDesign model, but this one is ", model.type);
   }
 
-  Reference reference{.text = std::string(trim_white_space(options.text)),
-                      .language = spoken_language(options.language, model)};
-  request.language = reference.language;
-  request.sample_rate = reference_sample_rate;
-  request.buffered = true;
-  if (reference.text.empty()) {
-    if (request.language.empty()) request.language = "english";
-    const auto sample = sample_texts.find(request.language);
-    if (sample == sample_texts.end()) fail(ErrorCode::InvalidArgument, "give a sample in this language with --text");
-    reference.text = sample->second;
-  }
-  reference.samples = speak_sample(chosen, reference.text, request);
-  check_reference(reference);
+  request.language = spoken_language(options.language, model);
+  show_progress("Speaking the sample");
+  Reference reference = design_reference(Synthesizer(chosen), request, options.text);
   // Whoever names the model gets no download of another.
   if (chosen.model.name.empty()) {
     chosen.model.kind = ModelKind::Base;

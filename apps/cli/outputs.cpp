@@ -43,13 +43,7 @@ void check_output(const OutputFile& file, const fs::path& path, const fs::path& 
 }
 
 const AudioFormat& OutputOptions::format_for(const fs::path& path) const {
-  const AudioFormat* chosen = format != nullptr ? format : audio_format_for(path);
-  if (chosen == nullptr) {
-    std::vector<std::string_view> names;
-    for (const AudioFormat& known : audio_formats()) names.push_back(known.name);
-    fail(ErrorCode::InvalidArgument, "cannot write ", path.extension(), " files: the formats are ", join(names));
-  }
-  return *chosen;
+  return format != nullptr ? *format : format_of_file(path);
 }
 
 int OutputOptions::rate_for(const AudioFormat* chosen, int model_rate) const {

@@ -10,8 +10,6 @@ Option add_dictionary_option(Command& command, std::shared_ptr<const Dictionary>
 }
 
 void add_text_options(Command& command, TextOptions& options) {
-  const Choices<Markup> markups = {
-      {"auto", Markup::Auto}, {"none", Markup::None}, {"markdown", Markup::Markdown}, {"ssml", Markup::Ssml}};
   command.section("Text");
   const auto leave_written = [&options](bool on) { options.normalize = !on; };
   command.flag("--no-normalize", leave_written, "Leave numbers, dates and abbreviations as they are written");

@@ -9,6 +9,9 @@
 
 namespace quaver {
 
+// As audio_format_for, but it throws InvalidArgument for an unknown extension.
+const AudioFormat& format_of_file(const std::filesystem::path& path);
+
 // Encodes into a file, which the caller keeps open and commits.
 class FileSink final : public AudioSink {
  public:

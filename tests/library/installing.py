@@ -1,0 +1,47 @@
+"""What the tests of the installed library and package share."""
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+from program import BINARY, parse_wav, quaver
+
+BUILD = BINARY.parent
+ROOT = Path(__file__).parents[2]
+HUB_MODEL = "someone/tiny"
+SENTENCE = "The river ran past the mill and on to the sea. "
+
+
+def run(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, **options)
+    assert result.returncode == 0, (result.stdout + result.stderr).decode(errors="replace")[-4000:]
+    return result.stdout
+
+
+def assert_said_by_the_program(samples, *arguments):
+    expected = parse_wav(quaver("say", *arguments, "-o", "-").stdout).samples
+    assert np.abs(expected).max() > 100
+    np.testing.assert_allclose(samples * 32767, expected, atol=1.5)
+
+
+def peak_and_output(command):
+    """The most kilobytes that it had resident, and the number of bytes that it printed."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        size = peak = 0
+        # The peak that wait() reports would start from this process's size.
+        with Path(f"/proc/{process.pid}/status").open() as status:
+            while block := process.stdout.read(1 << 18):
+                size += len(block)
+                status.seek(0)
+                peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
+    assert process.returncode == 0
+    return peak, size
+
+
+def assert_flat_memory(command_for, sentences):
+    """`command_for(text)` must print float32 audio, and grow by far less than that with ten times the text."""
+    short, _ = peak_and_output(command_for(SENTENCE * sentences))
+    long, size = peak_and_output(command_for(SENTENCE * sentences * 10))
+    print(f"{sentences} sentences: {short} kB; ten times that: {long} kB, for {size // 1000} kB of audio")
+    assert long - short < size / 1000 / 5
