@@ -10,8 +10,8 @@ if(QUAVER_WINDOW)
   target_compile_options(quaver-window PRIVATE -O1)
   add_dependencies(quaver quaver-window)
   # quaver looks for it beside itself.
-  install(TARGETS quaver-window COMPONENT runtime)
-  install(FILES quaver.desktop DESTINATION "${CMAKE_INSTALL_DATADIR}/applications" COMPONENT runtime)
+  install(TARGETS quaver-window COMPONENT desktop)
+  install(FILES quaver.desktop DESTINATION "${CMAKE_INSTALL_DATADIR}/applications" COMPONENT desktop)
   install(FILES ../../web/icon.svg RENAME quaver.svg DESTINATION "${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps"
-          COMPONENT runtime)
+          COMPONENT desktop)
 endif()

@@ -23,7 +23,7 @@ PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 # Every other command must succeed.
 NOT_RUN = {
     r"\./run (test|package)|cmake ": "builds the project, or runs these tests",
-    r"sudo |pip install ": "changes the system; tests/packages installs the packages in a root of its own",
+    r"sudo |pip ": "changes the system; the slow tests install the packages and the wheel in places of their own",
     r"docker ": "needs a Docker engine",
     r"tar xf quaver-|quaver-\S+/bin/": "needs a finished archive; tests/packages unpacks and runs one",
     r"tools/gpu-bundle|quaver-gpu/": "needs a GPU",

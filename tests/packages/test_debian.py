@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -51,16 +52,10 @@ def shell(root, script):
 
 
 @contextlib.contextmanager
-def container(root, image, **variables):
+def container(root, image, arguments=None, **variables):
     variables = PATH | dict(pair.split("=") for pair in image["ENV"].split()) | variables
-    command = [
-        "chroot",
-        f"--userspec={image['USER']}",
-        root,
-        *json.loads(image["ENTRYPOINT"]),
-        *json.loads(image["CMD"]),
-    ]
-    options = ["--model", "/model", "--port", "0"]
+    command = ["chroot", f"--userspec={image['USER']}", root, *json.loads(image["ENTRYPOINT"])]
+    options = arguments or [*json.loads(image["CMD"]), "--model", "/model", "--port", "0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*command, *options], env=variables, text=True, **pipes) as process:
         try:
@@ -85,9 +80,15 @@ def test_the_image_serves(root, image):
         check = f"export QUAVER_PORT={server.port}; {image['HEALTHCHECK'].partition(' CMD ')[2]}"
         shell(root, check)
     assert process.returncode == 0
-    assert {path.stat().st_uid for path in (root / "data").rglob("*")} == {10001}
     with pytest.raises(subprocess.CalledProcessError):
         shell(root, check)
+
+
+def test_the_image_keeps_voices_in_its_volume(root, image):
+    shutil.copyfile(Path(__file__).parents[1] / "cli/version-1.qvoice", root / "me.qvoice")
+    with container(root, image, ["voices", "import", "/me.qvoice"]) as process:
+        assert process.wait() == 0, process.stderr.read()
+    assert [path.stat().st_uid for path in (root / image["VOLUME"].lstrip("/")).rglob("*.qvoice")] == [10001]
 
 
 def test_a_server_gets_no_window(packages):
