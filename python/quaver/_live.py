@@ -13,6 +13,8 @@ from typing import Any
 from websockets import ConnectionClosed, InvalidStatus, State, Subprotocol, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
 
+from .errors import Error
+
 DEFAULT_URL = "http://127.0.0.1:8000"
 # The model cannot finish a sentence that has no end, and the server gives up on text that has stopped coming.
 PAUSE_SECONDS = 2.0
@@ -21,12 +23,14 @@ CONNECT_SECONDS = 10.0
 CLOSE_SECONDS = 2.0
 # As JSON a character takes up to 12 bytes, and a message holds 65,536.
 PIECE_CHARACTERS = 4096
+FIXED_FIELDS = {"response_format": "pcm", "keep_open": True, "sentence_events": True}
 
 OnAudio = Callable[[bytes], Awaitable[None]]
+OnProgress = Callable[[], Awaitable[None]]
 logger = logging.getLogger("quaver")
 
 
-class SpeechError(Exception):
+class ServerError(Error):
     """Speech that was refused or cut short. `status` is the nearest one of HTTP, or None for a failed connection."""
 
     def __init__(self, message: str, status: int | None = None, request_id: str | None = None) -> None:
@@ -39,11 +43,15 @@ class SpeechError(Exception):
         return self.status is None or self.status == 429 or self.status >= 500
 
 
-def _error_from(event: dict[str, Any]) -> SpeechError:
+def _error_from(event: dict[str, Any]) -> ServerError:
     error = event["error"]
     other = 500 if error["type"] == "server_error" else 400
     status = {"overloaded": 429, "shutting_down": 503}.get(error["code"], other)
-    return SpeechError(f"{error['message']} ({error['code']})", status, event["request_id"])
+    return ServerError(f"{error['message']} ({error['code']})", status, event["request_id"])
+
+
+async def _ignore(*_: bytes) -> None:
+    pass
 
 
 class _Response:
@@ -52,7 +60,7 @@ class _Response:
     def __init__(self, fields: Mapping[str, Any]) -> None:
         self.sample_rate: int = fields["sample_rate"]
         self.heard = False
-        self._start = json.dumps({**fields, "type": "request.start", "response_format": "pcm", "keep_open": True})
+        self._start = json.dumps({**fields, "type": "request.start", **FIXED_FIELDS})
         self._inputs: list[str] = []
         self._grown = asyncio.Event()
 
@@ -69,25 +77,26 @@ class _Response:
                     await self._grown.wait()
                 await socket.send(self._inputs[sequence])
 
-    async def receive(self, socket: ClientConnection, on_audio: OnAudio | None) -> None:
+    async def receive(self, socket: ClientConnection, on_audio: OnAudio, on_sentence: OnProgress) -> None:
         """Reads up to the response's end, or raises why there is none."""
         try:
             while True:
                 message = await socket.recv()
                 if isinstance(message, bytes):
                     self.heard = True
-                    if on_audio:
-                        await on_audio(message)
+                    await on_audio(message)
                     continue
                 event = json.loads(message)
                 if event["type"] == "response.done":
                     return
                 if event["type"] == "error":
                     raise _error_from(event)
+                if event["type"] == "response.sentence":
+                    await on_sentence()
                 if "ignored" in event:
                     logger.warning("Quaver ignored these settings: %s", ", ".join(event["ignored"]))
         except ConnectionClosed as closed:
-            raise SpeechError(f"the connection to Quaver was lost: {closed}") from closed
+            raise ServerError(f"the connection to Quaver was lost: {closed}") from closed
 
 
 class Client:
@@ -102,7 +111,7 @@ class Client:
         if not re.fullmatch("[!-~]*", key):
             raise ValueError("the API key must be printable ASCII without spaces")
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self._turn = asyncio.Lock() if one_at_a_time else contextlib.nullcontext()
+        self._one_at_a_time = asyncio.Lock() if one_at_a_time else contextlib.nullcontext()
         self._connecting = asyncio.Lock()
         self._idle: list[ClientConnection] = []
         self._chores: set[asyncio.Task[None]] = set()
@@ -128,16 +137,16 @@ class Client:
             except InvalidStatus as refusal:
                 status = refusal.response.status_code
                 reason = bytes(refusal.response.body or b"")[:300].decode(errors="replace")
-                raise SpeechError(f"Quaver refused the connection with {status}: {reason}", status) from refusal
+                raise ServerError(f"Quaver refused the connection with {status}: {reason}", status) from refusal
             except (OSError, WebSocketException) as error:
-                raise SpeechError(f"cannot connect to Quaver: {error!r}") from error
+                raise ServerError(f"cannot connect to Quaver: {error!r}") from error
             self._idle.append(socket)
 
     def warm(self) -> None:
         """Connects in the background. A failure is left for the next speech to meet and report."""
 
         async def try_to_connect() -> None:
-            with contextlib.suppress(SpeechError):
+            with contextlib.suppress(ServerError):
                 await self.connect()
 
         if not self._warming or self._warming.done():
@@ -150,24 +159,26 @@ class Client:
         while self._idle:
             await self._idle.pop().close()
 
-    async def respond(self, response: _Response, on_audio: OnAudio, timeout: float) -> None:
-        async with self._turn:
+    async def respond(self, response: _Response, on_audio: OnAudio, on_sentence: OnProgress, timeout: float) -> None:
+        async with self._one_at_a_time:
             # A socket may lead to a replica that is full, leaving or gone, and a new one to another.
             for last_try in (False, True):
                 await self.connect(timeout)
                 try:
-                    await self._exchange(self._idle.pop(), response, on_audio)
+                    await self._exchange(self._idle.pop(), response, on_audio, on_sentence)
                     return
-                except SpeechError as error:
+                except ServerError as error:
                     if last_try or response.heard or not error.transient:
                         raise
                     while self._idle:
                         self._idle.pop().transport.abort()
 
-    async def _exchange(self, socket: ClientConnection, response: _Response, on_audio: OnAudio) -> None:
+    async def _exchange(
+        self, socket: ClientConnection, response: _Response, on_audio: OnAudio, on_sentence: OnProgress
+    ) -> None:
         sending = asyncio.create_task(response.send(socket))
         try:
-            await response.receive(socket, on_audio)
+            await response.receive(socket, on_audio, on_sentence)
             self._idle.append(socket)
         except asyncio.CancelledError:
             self._start(self._cancel(socket, response))
@@ -183,9 +194,9 @@ class Client:
         try:
             async with asyncio.timeout(CLOSE_SECONDS):
                 await socket.send(json.dumps({"type": "response.cancel"}))
-                await response.receive(socket, None)
+                await response.receive(socket, _ignore, _ignore)
             self._idle.append(socket)
-        except (SpeechError, ConnectionClosed, TimeoutError):
+        except (ServerError, ConnectionClosed, TimeoutError):
             socket.transport.abort()
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -195,15 +206,16 @@ class Client:
         return chore
 
 
-class Speech:
+class Turn:
     """One turn of an agent. Its text is written as it comes, and goes out as one response, or one after each pause."""
 
     def __init__(self, client: Client, fields: Mapping[str, Any]) -> None:
         self.ended = asyncio.Event()
+        self.sentences_begun = 0
         self._client = client
         self._fields = fields
         self._responses: asyncio.Queue[_Response | None] = asyncio.Queue()
-        self._unfinished = 0
+        self._begun = self._finished = 0  # responses
         self._failed = False
         self._open: _Response | None = None
         self._pause_timer: asyncio.TimerHandle | None = None
@@ -211,7 +223,12 @@ class Speech:
     @property
     def busy(self) -> bool:
         """Whether audio is still to come for the text so far."""
-        return self._unfinished > 0 and not self._failed
+        return self._finished < self._begun and not self._failed
+
+    @property
+    def spoken(self) -> bool:
+        """Whether there has been text, and all of its audio has come."""
+        return 0 < self._begun == self._finished
 
     def write(self, text: str) -> None:
         if not self._open:
@@ -219,7 +236,7 @@ class Speech:
                 return
             self._open = _Response(self._fields)
             self._responses.put_nowait(self._open)
-            self._unfinished += 1
+            self._begun += 1
         for start in range(0, len(text), PIECE_CHARACTERS):
             self._open.add("append", text=text[start : start + PIECE_CHARACTERS])
         if self._pause_timer:
@@ -241,18 +258,29 @@ class Speech:
         self._responses.put_nowait(None)
         self.ended.set()
 
-    async def play(self, on_audio: OnAudio, timeout: float = CONNECT_SECONDS) -> None:
-        """Passes on 16-bit samples until all is said, or raises SpeechError. Cancelling it cancels the speech."""
+    async def play(
+        self, on_audio: OnAudio, on_progress: OnProgress = _ignore, timeout: float = CONNECT_SECONDS
+    ) -> None:
+        """Passes on 16-bit samples until all is said, or raises ServerError. Cancelling it cancels the speech.
+
+        `on_progress` is awaited before each sentence and after each response.
+        """
+
+        async def on_sentence() -> None:
+            self.sentences_begun += 1
+            await on_progress()
+
         while response := await self._responses.get():
             try:
-                await self._client.respond(response, on_audio, timeout)
+                await self._client.respond(response, on_audio, on_sentence, timeout)
             except Exception:
                 self._failed = True
                 raise
             if not response.heard:
                 # Text such as an emoji has no sound, and both frameworks take no audio for a failure.
                 await on_audio(bytes(2 * (response.sample_rate // 100)))
-            self._unfinished -= 1
+            self._finished += 1
+            await on_progress()
 
     def _end_response(self) -> None:
         if self._open:

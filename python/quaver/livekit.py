@@ -12,7 +12,7 @@ from livekit.agents import (
     utils,
 )
 
-from quaver._live import DEFAULT_URL, Client, Speech, SpeechError
+from ._live import DEFAULT_URL, Client, ServerError, Turn
 
 __all__ = ["TTS"]
 
@@ -57,17 +57,17 @@ class TTS(tts.TTS):
     async def aclose(self) -> None:
         await self._client.close()
 
-    def _begin(self, emitter: tts.AudioEmitter, stream: bool) -> Speech:
+    def _begin(self, emitter: tts.AudioEmitter, stream: bool) -> Turn:
         request_id = utils.shortuuid()
         emitter.initialize(
             request_id=request_id, sample_rate=self.sample_rate, num_channels=1, mime_type="audio/pcm", stream=stream
         )
         if stream:
             emitter.start_segment(segment_id=request_id)
-        return Speech(self._client, self._fields | {"sample_rate": self.sample_rate})
+        return Turn(self._client, self._fields | {"sample_rate": self.sample_rate})
 
 
-async def _play(speech: Speech, emitter: tts.AudioEmitter, options: APIConnectOptions) -> None:
+async def _play(turn: Turn, emitter: tts.AudioEmitter, options: APIConnectOptions) -> None:
     heard = False
 
     async def on_audio(audio: bytes) -> None:
@@ -76,8 +76,8 @@ async def _play(speech: Speech, emitter: tts.AudioEmitter, options: APIConnectOp
         emitter.push(audio)
 
     try:
-        await speech.play(on_audio, options.timeout)
-    except SpeechError as error:
+        await turn.play(on_audio, timeout=options.timeout)
+    except ServerError as error:
         # Another try would repeat what has been heard.
         retryable = error.transient and not heard
         if error.status is None:
@@ -91,30 +91,30 @@ class _WholeText(tts.ChunkedStream):
     _tts: TTS
 
     async def _run(self, output_emitter: tts.AudioEmitter) -> None:
-        speech = self._tts._begin(output_emitter, stream=False)
-        speech.write(self.input_text)
-        speech.end()
-        await _play(speech, output_emitter, self._conn_options)
+        turn = self._tts._begin(output_emitter, stream=False)
+        turn.write(self.input_text)
+        turn.end()
+        await _play(turn, output_emitter, self._conn_options)
 
 
 class _LiveText(tts.SynthesizeStream):
     _tts: TTS
 
     async def _run(self, output_emitter: tts.AudioEmitter) -> None:
-        speech = self._tts._begin(output_emitter, stream=True)
-        writing = asyncio.create_task(self._write(speech))
+        turn = self._tts._begin(output_emitter, stream=True)
+        writing = asyncio.create_task(self._write(turn))
         try:
-            await _play(speech, output_emitter, self._conn_options)
+            await _play(turn, output_emitter, self._conn_options)
         finally:
             await utils.aio.cancel_and_wait(writing)
 
-    async def _write(self, speech: Speech) -> None:
+    async def _write(self, turn: Turn) -> None:
         try:
             async for piece in self._input_ch:
                 if isinstance(piece, str):
                     self._mark_started()
-                    speech.write(piece)
+                    turn.write(piece)
                 else:
-                    speech.flush()
+                    turn.flush()
         finally:
-            speech.end()
+            turn.end()

@@ -1,21 +1,31 @@
 """A Pipecat service that speaks through a Quaver server."""
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pipecat.frames.frames import AggregatedTextFrame, CancelFrame, EndFrame, Frame, TextType, TTSAudioRawFrame
+from pipecat.frames.frames import (
+    AggregatedTextFrame,
+    CancelFrame,
+    EndFrame,
+    Frame,
+    TextType,
+    TTSAudioRawFrame,
+    TTSTextFrame,
+)
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessorSetup
 from pipecat.services.settings import TTSSettings
 from pipecat.services.tts_service import TextAggregationMode, TTSService
+from pipecat.utils.context.word_timestamp_tracker import WordTimestamp
 from pipecat.utils.errors import ErrorCategory, classify_http_status_code
 from pipecat.utils.tracing.service_decorators import traced_tts
 from pipecat.utils.types import NOT_GIVEN, NotGiven
 
-from quaver._live import DEFAULT_URL, Client, Speech, SpeechError
+from ._live import DEFAULT_URL, Client, ServerError, Turn
 
-__all__ = ["QuaverTTSService", "QuaverTTSSettings", "SpeechError"]
+__all__ = ["QuaverTTSService", "QuaverTTSSettings", "ServerError"]
 
 
 @dataclass
@@ -24,6 +34,14 @@ class QuaverTTSSettings(TTSSettings):
 
     instructions: str | None | NotGiven = field(default_factory=lambda: NOT_GIVEN)
     speed: float | None | NotGiven = field(default_factory=lambda: NOT_GIVEN)
+
+
+@dataclass
+class _Context:
+    turn: Turn
+    playing: asyncio.Task[None]
+    held_text: deque[AggregatedTextFrame] = field(default_factory=deque)
+    sentences_released: int = 0
 
 
 class QuaverTTSService(TTSService):
@@ -54,7 +72,7 @@ class QuaverTTSService(TTSService):
         )
         # Pipecat plays its contexts in turn, so making them together would only take other callers' capacity.
         self._client = Client(base_url, api_key, one_at_a_time=True)
-        self._speeches: dict[str, tuple[Speech, asyncio.Task[None]]] = {}
+        self._contexts: dict[str | None, _Context] = {}
 
     def can_generate_metrics(self) -> bool:
         return True
@@ -63,25 +81,25 @@ class QuaverTTSService(TTSService):
     def supports_processing_metrics(self) -> bool:
         return False
 
-    async def setup(self, setup: FrameProcessorSetup) -> None:
+    async def setup(self, setup: FrameProcessorSetup) -> None:  # type: ignore[override]
         await super().setup(setup)
         try:
             await self._client.connect()
             await self._call_event_handler("on_connected")
-        except SpeechError as error:
+        except ServerError as error:
             await self._report(error)
 
     async def stop(self, frame: EndFrame) -> None:
-        for speech, _ in self._speeches.values():
-            speech.end()
+        for context in self._contexts.values():
+            context.turn.end()
         await super().stop(frame)
 
     async def cancel(self, frame: CancelFrame) -> None:
         await super().cancel(frame)
-        await self._drop(*self._speeches)
+        await self._drop(*self._contexts)
 
     async def cleanup(self) -> None:
-        await self._drop(*self._speeches)
+        await self._drop(*self._contexts)
         await self._client.close()
         await self._call_event_handler("on_disconnected")
         await super().cleanup()
@@ -89,84 +107,101 @@ class QuaverTTSService(TTSService):
     async def process_frame(self, frame: Frame, direction: FrameDirection) -> None:
         await super().process_frame(frame, direction)
         # Sentences from an aggregator upstream come without the spaces between them.
-        aggregated = isinstance(frame, AggregatedTextFrame) and frame.text_type != TextType.TOKEN
-        if aggregated and (speech := self._speech_of(self._turn_context_id)):
-            speech.flush()
+        if isinstance(frame, AggregatedTextFrame) and frame.text_type != TextType.TOKEN:
+            await self.flush_audio()
 
     @traced_tts
     async def run_tts(self, text: str, context_id: str) -> AsyncGenerator[Frame | None, None]:
-        speech = self._speech_of(context_id)
-        if not speech:
-            speech = Speech(self._client, self._fields())
-            self._speeches[context_id] = speech, self.create_task(self._play(context_id, speech))
-        speech.write(text)
+        turn = self._contexts[context_id].turn
+        turn.write(text)
         if context_id != self._turn_context_id:  # no end of a turn will follow
-            speech.end()
+            turn.end()
         elif self._text_aggregation_mode == TextAggregationMode.SENTENCE:
-            speech.flush()
+            turn.flush()
         await self.start_tts_usage_metrics(text)
         yield None
 
     async def flush_audio(self, context_id: str | None = None) -> None:
         """With a context, as Pipecat calls it, ends that turn's text. With none, ends the current sentence."""
-        if speech := self._speech_of(context_id or self._turn_context_id):
-            speech.end() if context_id else speech.flush()
+        if context := self._contexts.get(context_id or self._turn_context_id):
+            context.turn.end() if context_id else context.turn.flush()
+
+    async def create_audio_context(self, context_id: str) -> None:
+        await super().create_audio_context(context_id)
+        if context_id not in self._contexts:
+            turn = Turn(self._client, self._fields())
+            self._contexts[context_id] = _Context(turn, self.create_task(self._play(context_id, turn)))
+
+    async def append_to_audio_context(self, context_id: str | None, frame: Frame | WordTimestamp | None) -> None:
+        if isinstance(frame, AggregatedTextFrame) and context_id in self._contexts:
+            self._contexts[context_id].held_text.append(frame)
+            await self._release_text(context_id)
+        else:
+            await super().append_to_audio_context(context_id, frame)
 
     async def on_turn_context_created(self, context_id: str) -> None:
-        if not self._speeches:
+        if not self._contexts:
             self._client.warm()
 
     async def on_audio_context_interrupted(self, context_id: str) -> None:
         await self._drop(context_id)
 
     async def on_audio_context_completed(self, context_id: str) -> None:
-        speech = self._speech_of(context_id)
-        if speech and speech.busy:  # text came just as the context timed out
+        context = self._contexts.get(context_id)
+        if context and context.turn.busy:  # text came just as the context timed out
             await self._start_audio_context(context_id)
         else:
             await self._drop(context_id)
 
-    async def _update_settings(self, delta: TTSSettings) -> dict[str, Any]:
+    async def _update_settings(self, delta: TTSSettings) -> dict[str, Any]:  # type: ignore[override]
         changed = await super()._update_settings(delta)
-        if changed and (speech := self._speech_of(self._turn_context_id)):
-            speech.configure(self._fields())
+        if changed and (context := self._contexts.get(self._turn_context_id)):
+            context.turn.configure(self._fields())
         return changed
 
     def _fields(self) -> dict[str, Any]:
         return self._settings.given_fields() | {"sample_rate": self.sample_rate}
 
-    def _speech_of(self, context_id: str | None) -> Speech | None:
-        return self._speeches[context_id][0] if context_id in self._speeches else None
-
-    async def _play(self, context_id: str, speech: Speech) -> None:
+    async def _play(self, context_id: str, turn: Turn) -> None:
         async def on_audio(audio: bytes) -> None:
             frame = TTSAudioRawFrame(audio, self.sample_rate, 1, context_id=context_id)
             await self.append_to_audio_context(context_id, frame)
 
-        holding = self.create_task(self._hold_open(context_id, speech))
+        holding = self.create_task(self._hold_open(context_id, turn))
         try:
-            await speech.play(on_audio)
-        except SpeechError as error:
+            await turn.play(on_audio, lambda: self._release_text(context_id))
+        except ServerError as error:
             await self._report(error)
         finally:
             await self.cancel_task(holding)
         # The rest of a failed turn is dropped, as it would start in mid-sentence.
-        await speech.ended.wait()
+        await turn.ended.wait()
         await self.remove_audio_context(context_id)
 
-    async def _hold_open(self, context_id: str, speech: Speech) -> None:
+    async def _release_text(self, context_id: str | None) -> None:
+        """Text that passes the output counts as said, so a sentence's waits for its audio."""
+        context = self._contexts[context_id]
+        while context.held_text:
+            if isinstance(context.held_text[0], TTSTextFrame):
+                if context.sentences_released >= context.turn.sentences_begun and not context.turn.spoken:
+                    return
+                context.sentences_released += 1
+            await super().append_to_audio_context(context_id, context.held_text.popleft())
+
+    async def _hold_open(self, context_id: str, turn: Turn) -> None:
         """Pipecat closes a context that gets no audio for a while, and a slow machine sends whole sentences."""
         while True:
             await asyncio.sleep(self._stop_frame_timeout_s / 4)
-            if speech.busy:
+            if turn.busy:
                 self._refresh_audio_context(context_id)
 
-    async def _drop(self, *context_ids: str) -> None:
+    async def _drop(self, *context_ids: str | None) -> None:
         for context_id in context_ids:
-            if entry := self._speeches.pop(context_id, None):
-                await self.cancel_task(entry[1])
+            if context := self._contexts.pop(context_id, None):
+                context.turn.end()
+                await self.cancel_task(context.playing)
 
-    async def _report(self, error: SpeechError) -> None:
+    async def _report(self, error: ServerError) -> None:
         if error.status is None:
             category = ErrorCategory.CONNECTIVITY
             await self._call_event_handler("on_connection_error", str(error))

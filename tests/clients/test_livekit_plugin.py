@@ -7,10 +7,10 @@ import time
 import pytest
 from livekit import agents
 from livekit.agents.voice import io
-from quaver import _live
-from quaver.livekit import TTS
 
 from agent_calls import RATE, SEEDED, STORY, outcomes, said, until
+from quaver import _live
+from quaver.livekit import TTS
 
 pytestmark = pytest.mark.anyio
 ONCE = agents.APIConnectOptions(max_retry=0)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import signal
 
 import pytest
@@ -16,10 +17,10 @@ from pipecat.transports.base_output import BaseOutputTransport
 from pipecat.transports.base_transport import TransportParams
 from pipecat.utils.errors import ErrorCategory
 from pipecat.workers.runner import WorkerRunner
-from quaver import _live
-from quaver.pipecat import QuaverTTSService
 
 from agent_calls import RATE, STORY, outcomes, said, until
+from quaver import _live
+from quaver.pipecat import QuaverTTSService
 
 pytestmark = pytest.mark.anyio
 START, END = frames.LLMFullResponseStartFrame, frames.LLMFullResponseEndFrame
@@ -163,6 +164,16 @@ async def test_turns_share_one_socket_and_have_their_text_and_metrics(serve, ech
     await until(lambda: server.metric("quaver_connections") == 1)
 
 
+async def test_a_sentences_text_comes_with_its_audio_so_an_interruption_leaves_out_the_rest(echo_server):
+    texts = ["First we open the door.", "Then we go inside.", "And last we sit down."]
+    async with calling(echo_server.url) as call:
+        await call.reply(" ".join(texts))
+    order = call.seen(frames.TTSTextFrame | frames.TTSAudioRawFrame)
+    runs = [list(run) for _, run in itertools.groupby(order, type)]
+    assert [[frame.text for frame in run] for run in runs[::2]] == [[text] for text in texts]
+    assert len(runs) == 6
+
+
 async def test_announcements_are_spoken_in_order_and_one_may_outlast_an_interruption(echo_server):
     texts = [STORY[:81], "Please hold."]
     async with calling(echo_server.url) as call:
@@ -224,6 +235,7 @@ async def test_a_server_that_dies_is_reported_and_its_successor_speaks(serve, ec
             call.errors.clear()
             assert await call.reply("Hello?") == b""
             assert "cannot connect" in call.errors[0].error
+            assert not call.seen(frames.TTSTextFrame)
         successor = serve(echo_model, port=server.port)
         assert await call.reply("I am back.") == said(successor, "I am back.")
 

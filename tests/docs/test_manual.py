@@ -24,6 +24,7 @@ PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 NOT_RUN = {
     r"\./run (test|package)|cmake ": "builds the project, or runs these tests",
     r"sudo |pip ": "changes the system; the slow tests install the packages and the wheel in places of their own",
+    r"kubectl |helm upgrade ": "needs a cluster; tests/cluster installs the chart into an API server",
     r"docker ": "needs a Docker engine",
     r"tar xf quaver-|quaver-\S+/bin/": "needs a finished archive; tests/packages unpacks and runs one",
     r"tools/gpu-bundle|quaver-gpu/": "needs a GPU",

@@ -57,6 +57,8 @@ podMonitor:
   enabled: true
   labels: {}
 
+# With no GPU to spare for the extra pod, swap these two numbers.
+rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
 # For the first download and the loading of the models.
 startupSeconds: 1800
 # A pod that is told to stop takes new requests for this long, while the cluster's proxies learn of it.

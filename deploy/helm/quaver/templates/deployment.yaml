@@ -10,7 +10,7 @@ spec:
   {{- end }}
   progressDeadlineSeconds: {{ add .Values.startupSeconds 600 }}
   strategy:
-    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    rollingUpdate: {{ toJson .Values.rollingUpdate }}
   selector:
     matchLabels: {{- include "quaver.selector" . | nindent 6 }}
   template:
@@ -59,6 +59,7 @@ spec:
             - {{ ternary "--voices-dir=/data/voices" "--read-only-voices" (ne $voices "") }}
             {{- if .Values.grpc.enabled }}
             - --grpc
+            - --grpc-host=0.0.0.0
             {{- end }}
             {{- range .Values.models }}
             - {{ print "--model=" . | quote }}
