@@ -17,3 +17,5 @@ $('retry').onclick = () => {
   $('retry').hidden = true;
   window.webkit.messageHandlers.retry.postMessage('');
 };
+
+window.webkit.messageHandlers.ready.postMessage('');

@@ -69,6 +69,7 @@ function stop() {
 }
 
 $('stop').onclick = stop;
+for (const id of ['open-clone', 'open-design']) $(id).addEventListener('click', () => deck.pause());
 $('request').onsubmit = (event) => {
   event.preventDefault();
   $('notice').textContent = '';

@@ -23,6 +23,7 @@ function download(take, clip) {
 export function showTake(take, clip) {
   const heard = take.seconds > 0;
   showStatus($('status'), take.status);
+  document.title = `${titleCase(take.status)} – Quaver Studio`;
   $('first-audio').textContent = heard ? `${Math.round(take.firstAudioMs)} ms` : '–';
   $('factor').textContent = heard ? (take.totalMs / 1000 / take.seconds).toFixed(2) : '–';
   $('length').textContent = heard ? `${take.seconds.toFixed(1)} s` : '–';

@@ -24,7 +24,9 @@ class WindowFront final : public AppFront {
       while (window_.read_line()) retries_.release();
       // Loading cannot be interrupted, and nothing is lost: a download resumes, and files are written whole.
       ScratchPath::remove_all();
-      std::_Exit(window_.succeeds() ? EXIT_SUCCESS : EXIT_FAILURE);
+      if (window_.succeeds()) std::_Exit(EXIT_SUCCESS);
+      note("quaver: the window failed; `quaver app --browser` needs none");
+      std::_Exit(EXIT_FAILURE);
     }).detach();
   }
 

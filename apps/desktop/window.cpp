@@ -17,6 +17,7 @@ namespace {
 struct Window {
   GtkWindow* frame = nullptr;
   WebKitWebView* view = nullptr;
+  bool launch_page_ready = false;
   std::string launch_state;
   std::string studio_url;  // up to its fragment
 };
@@ -40,7 +41,7 @@ void serve_file(WebKitURISchemeRequest* request, void* /*data*/) {
 }
 
 void show_launch_state(Window* window) {
-  if (window->launch_state.empty() || !window->studio_url.empty() || webkit_web_view_is_loading(window->view)) return;
+  if (!window->launch_page_ready || window->launch_state.empty()) return;
   GVariant* arguments = g_variant_new_parsed("{'state': <%s>}", window->launch_state.c_str());
   webkit_web_view_call_async_javascript_function(window->view, "showLaunch(JSON.parse(state))", -1, arguments, nullptr,
                                                  nullptr, nullptr, nullptr, nullptr);
@@ -123,6 +124,11 @@ gboolean on_key(GtkWindow* frame, GdkEventKey* event, void* /*data*/) {
   return TRUE;
 }
 
+void on_ready(Window* window) {
+  window->launch_page_ready = true;
+  show_launch_state(window);
+}
+
 void on_retry() { tell("retry"); }
 
 WebKitWebView* make_view(Window* window) {
@@ -142,7 +148,8 @@ WebKitWebView* make_view(Window* window) {
   WebKitUserContentManager* messages = webkit_web_view_get_user_content_manager(view);
   webkit_user_content_manager_register_script_message_handler(messages, "retry");
   g_signal_connect(messages, "script-message-received::retry", on_retry, nullptr);
-  g_signal_connect_swapped(view, "notify::is-loading", G_CALLBACK(show_launch_state), window);
+  webkit_user_content_manager_register_script_message_handler(messages, "ready");
+  g_signal_connect_swapped(messages, "script-message-received::ready", G_CALLBACK(on_ready), window);
   g_signal_connect(view, "decide-policy", G_CALLBACK(on_policy), window);
   g_signal_connect(view, "permission-request", G_CALLBACK(on_permission), nullptr);
   g_signal_connect(view, "context-menu", G_CALLBACK(on_context_menu), nullptr);

@@ -3,17 +3,21 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from recordings import encoded, hum
 from serving import PATIENCE
 
 expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Its microphone gives beeps."""
+def browser(tmp_path_factory):
+    """Its microphone hums."""
+    sound = tmp_path_factory.mktemp("microphone") / "hum.wav"
+    sound.write_bytes(encoded(hum()))
     chromium = shutil.which("chromium") or pytest.skip("there is no chromium on PATH")
     with sync_playwright() as playwright:
         flags = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream", "--no-proxy-server"]
+        flags.append(f"--use-file-for-fake-audio-capture={sound}")
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 

@@ -1,9 +1,10 @@
 """What a user does in the studio."""
 
+import numpy as np
 from playwright.sync_api import expect
 
 from program import parse_wav
-from recordings import encoded, hum
+from recordings import encoded, hum, read_voice
 
 CLIP = {"name": "me.wav", "mimeType": "audio/wav", "buffer": encoded(hum())}
 
@@ -45,3 +46,8 @@ def save_voice(dialog, name):
     for consent in dialog.get_by_role("checkbox").all():
         consent.check()
     button(dialog, "Save voice").click()
+
+
+def pitch_of(voice_file):
+    _, samples = read_voice(voice_file)
+    return np.abs(np.fft.rfft(samples)).argmax() * 24000 / len(samples)

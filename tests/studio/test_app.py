@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from mock_hub import mock_hub
 from program import BINARY, command_line, parse_wav, refusal
 from serving import PATIENCE, Server, eventually
-from studio_page import button, choose_file, field, open_dialog, save_voice, speak
+from studio_page import button, choose_file, field, open_dialog, pitch_of, save_voice, speak
 
 PRESETS, BASE, DESIGN = (
     f"Qwen/Qwen3-TTS-12Hz-{name}" for name in ["0.6B-CustomVoice", "0.6B-Base", "1.7B-VoiceDesign"]
@@ -116,6 +116,7 @@ def display(hub, monkeypatch):
     with running(["Xvfb", "-displayfd", "1", "-screen", "0", "1180x820x24"]) as screen, running(sound):
         monkeypatch.setenv("DISPLAY", ":" + screen.stdout.readline().strip())
         monkeypatch.setenv("WEBKIT_DISABLE_COMPOSITING_MODE", "1")  # OpenGL in software is slow
+        monkeypatch.setenv("GSETTINGS_BACKEND", "memory")
         eventually(lambda: subprocess.run(["pactl", "info"], capture_output=True).returncode == 0)
         yield
 
@@ -130,6 +131,17 @@ def window(title):
     xdotool("windowfocus", "--sync", found)
 
 
+def press_until(title, *keys):
+    """A page that is not ready loses its keys."""
+    eventually(lambda: xdotool("key", *keys, "sleep", "0.7", "search", "--onlyvisible", "--name", title))
+    window(title)
+
+
+def speak_in_window():
+    window("Quaver Studio")
+    press_until("^Finished", "ctrl+a", "H", "i", "ctrl+Return")
+
+
 def test_the_window_retries_downloads_speaks_saves_and_closes(display, hub, echo_model, tmp_path):
     with app() as process:
         window("could not start")
@@ -139,22 +151,43 @@ def test_the_window_retries_downloads_speaks_saves_and_closes(display, hub, echo
         window("Downloading the model")
         hub.flowing.set()
         server = server_of(process)
-        window("^Quaver Studio$")
-        assert not any(
-            "key" in word for child in psutil.Process(process.pid).children(True) for word in child.cmdline()
-        )
+        children = psutil.Process(process.pid).children(recursive=True)
+        assert children[0].cmdline() == [str(BINARY.with_name("quaver-window"))]
 
         with running(["parec", "--device=null.monitor", "--latency-msec=100"]) as speakers:
-            xdotool("key", "ctrl+a", "H", "i", "ctrl+Return")
+            speak_in_window()
             eventually(lambda: any(os.read(speakers.stdout.fileno(), 1 << 16)))
-        eventually(lambda: xdotool("key", "ctrl+s", "sleep", "0.5", "search", "--name", "Save the speech"))
+        xdotool("key", "ctrl+s")
         window("Save the speech")
+        press_until("^Finished", "Return")
         file = tmp_path / "hi.wav"
-        eventually(lambda: file.exists() and file.stat().st_size or xdotool("key", "Return", "sleep", "0.5"))
-        assert len(parse_wav(file.read_bytes()).samples) > 0
+        eventually(lambda: file.exists() and file.stat().st_size)
+        assert parse_wav(file.read_bytes()).samples.any()
 
-        window("^Quaver Studio$")
         xdotool("key", "ctrl+q")
         assert process.wait(PATIENCE) == 0
         with pytest.raises(ConnectionRefusedError):
             server.get("/health")
+
+
+@pytest.mark.slow
+def test_the_window_clones_from_the_microphone(display, hub, echo_model, base_model, tmp_path):
+    subprocess.run(["pactl", "load-module", "module-sine-source", "frequency=440"], check=True)
+    hub.models |= {PRESETS: echo_model, BASE: base_model}
+    with app():
+        speak_in_window()
+        to_clone, to_name = ["Tab"] * 8, ["Tab"] * 5
+        xdotool("key", *to_clone, "Return", "sleep", "1", "key", "Return", "sleep", "6")
+        xdotool("key", *to_name, "m", "e", "Tab", "space", "Tab", "Tab", "Return")
+        file = tmp_path / ".local/share/quaver/voices/me.qvoice"
+        eventually(file.exists)
+        assert pitch_of(file) == pytest.approx(440, abs=5)
+
+
+def test_closing_the_window_ends_a_download(display, hub, model):
+    hub.models[PRESETS] = model
+    hub.flowing.clear()
+    with app() as process:
+        window("Downloading the model")
+        xdotool("key", "ctrl+q")
+        assert process.wait(PATIENCE) == 0

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from mock_hub import http_server
 from program import FRAME_SAMPLES, parse_wav
 from serving import SPEECH, serving
-from studio_page import button, choose_file, download, field, open_dialog, save_voice, speak
+from studio_page import button, choose_file, download, field, open_dialog, pitch_of, save_voice, speak
 
 FRAMES = 15
 OPTIONS = ["--fixed-frames", FRAMES, "--max-wait", 30]
@@ -22,9 +22,14 @@ AWKWARD = 'It\'s <img src=x> "$(touch mark)" `id` \\ ! 12 km,\nПривет.'
 
 
 @pytest.fixture(scope="module")
-def server(model, base_model, design_model, tmp_path_factory):
+def voices(tmp_path_factory):
+    return tmp_path_factory.mktemp("voices")
+
+
+@pytest.fixture(scope="module")
+def server(model, base_model, design_model, voices):
     """It has every kind of model, and no ffmpeg."""
-    others = ["--model", base_model, "--model", design_model, "--voices-dir", tmp_path_factory.mktemp("voices")]
+    others = ["--model", base_model, "--model", design_model, "--voices-dir", voices]
     ids = ["--model-id", "presets", "--model-id", "base", "--model-id", "design"]
     with serving(model, *others, *ids, *OPTIONS, env={"PATH": ""}) as running:
         yield running
@@ -255,20 +260,20 @@ def test_a_file_is_cloned_and_no_voice_is_replaced_unasked(studio, server):
     assert "анна" not in saved(server)
 
 
-def test_the_microphone_is_cloned_without_ffmpeg(studio, server):
+def test_the_microphone_is_cloned_without_ffmpeg(studio, voices):
     dialog = open_dialog(studio, "Clone")
     button(dialog, "Record").click()
-    expect(dialog.locator(".clock")).to_have_text(re.compile("0:0[3-9]|0:[1-5]"))
+    expect(dialog.locator(".clock")).to_have_text(re.compile("0:0[2-9]|0:[1-5]"))
     button(dialog, "Stop recording").click()
     save_voice(dialog, "heard")
     expect(field(studio, "Voice")).to_have_value("heard")
-    assert saved(server)["heard"]["seconds"] >= 3
+    assert pitch_of(voices / "heard.qvoice") == pytest.approx(140, abs=3)
 
 
 def test_a_designed_voice_is_saved_as_it_was_heard(studio, server):
     dialog = open_dialog(studio, "Design")
     field(dialog, "Description").fill("A low voice.")
-    field(dialog, "Sample text").fill("Take 2 of them.")
+    dialog.get_by_label("Sample text").fill("Take 2 of them.")
     save_voice(dialog, "low")
     expect(dialog.get_by_role("alert")).to_contain_text("Try the voice first")
     button(dialog, "Try it").click()
