@@ -54,7 +54,17 @@ add_custom_command(OUTPUT web_files.cpp DEPENDS ${web_files} ../cmake/embed.cmak
                    COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/web" -DOUTPUT=web_files.cpp
                            -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 quaver_layer(web SOURCES "${CMAKE_CURRENT_BINARY_DIR}/web_files.cpp")
-quaver_layer(server USES web speech LINKS Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS)
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" server/*.cpp)
+set(server_links "")
+if(QUAVER_GRPC)
+  quaver_grpc_library(quaver_proto)
+  set(server_links quaver_proto)
+else()
+  list(FILTER server_sources EXCLUDE REGEX "^server/grpc/")
+endif()
+quaver_layer(server USES web speech LINKS Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS ${server_links}
+             SOURCES ${server_sources})
+target_compile_definitions(quaver_server PRIVATE QUAVER_HAS_GRPC=$<BOOL:${QUAVER_GRPC}>)
 target_compile_definitions(quaver_server PRIVATE QUAVER_VERSION="${PROJECT_VERSION}")
 quaver_layer(load USES audio text LINKS CURL::libcurl)
 

@@ -56,6 +56,12 @@ void add_access_options(Command& command, server::Settings& settings) {
   command.flag("--read-only-voices", settings.read_only_voices, "Refuse to save or delete voices");
 }
 
+void add_protocol(Command& command, const std::string& flag, server::Protocol& protocol, const std::string& help) {
+  command.flag(flag, protocol.enabled, help);
+  command.text(flag + "-host", "ADDRESS", protocol.host, concat("Where ", flag, " listens (default: 127.0.0.1)"));
+  command.number(flag + "-port", protocol.port, 0, concat("0 for any free one (default: ", protocol.port, ")"));
+}
+
 void add_speech_options(Command& command, ServeOptions& options) {
   server::Settings& settings = options.settings;
   command.section("Models");
@@ -121,7 +127,7 @@ ExitStatus serve(const ServeOptions& options) {
   note_reservation(synthesizer.device());
 
   const GracefulStop stop([&server] { server.drain(); });
-  const int cut_short = server.run(synthesizer, [&server] { print(concat("Listening on ", server.url(), '\n')); });
+  const int cut_short = server.run(synthesizer, [&server] { print(server.announcement()); });
   return cut_short > 0 ? ExitStatus::Failure : ExitStatus::Success;
 }
 
@@ -142,6 +148,9 @@ void add_serve(Command& root) {
   command.number("--io-threads", settings.io_threads, 0,
                  "For connections and encoding (default: 0, one per four cores)");
   add_access_options(command, settings);
+  command.section("Other protocols");
+  add_protocol(command, "--grpc", settings.grpc, "Serve gRPC too, with the same key");
+  add_protocol(command, "--wyoming", settings.wyoming, "Serve Home Assistant too; Wyoming has no key");
   add_speech_options(command, *options);
   add_limit_options(command, *options);
   command.action([options, command] {

@@ -1,8 +1,20 @@
 #include "server/api_error.h"
 
-#include "quaver/error.h"
+#include "core/fail.h"
 
 namespace quaver::server {
+
+ApiError invalid_api_key() {
+  return {Status::Unauthorized, "invalid_api_key", "expected the server's API key, as Authorization: Bearer KEY"};
+}
+
+ApiError too_many_connections() {
+  return {Status::TooManyRequests, "overloaded", "the server has too many connections"};
+}
+
+ApiError input_timeout(double seconds) {
+  return {Status::RequestTimeout, "input_timeout", concat("no message came for ", seconds, " s")};
+}
 
 ApiError current_error() {
   try {

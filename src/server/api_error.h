@@ -41,6 +41,10 @@ inline ApiError bad_request(const std::string& message, std::string param = {}) 
 
 inline ApiError shutting_down() { return {Status::Unavailable, "shutting_down", "the server is shutting down"}; }
 
+ApiError invalid_api_key();
+ApiError too_many_connections();
+ApiError input_timeout(double seconds);
+
 // The exception that is being handled.
 ApiError current_error();
 

@@ -87,6 +87,29 @@ Catalog::Catalog(const Settings& settings, const std::vector<ModelInfo>& models,
   }
 }
 
+std::vector<std::string> Catalog::presets() const {
+  std::vector<std::string> names;
+  for (const ModelInfo& model : models_) {
+    for (const VoiceInfo& voice : model.voices) {
+      if (std::ranges::count(names, voice.name) == 0) names.push_back(voice.name);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> Catalog::language_codes() const {
+  std::vector<std::string> codes;
+  for (const LanguageInfo& language : models_.front().languages) {
+    if (!language.code.empty()) codes.push_back(language.code);
+  }
+  return codes;
+}
+
+bool Catalog::clones() const {
+  return ids_on_demand_.contains(ModelKind::Base) ||
+         std::ranges::count(models_, type_of(ModelKind::Base), &ModelInfo::type) > 0;
+}
+
 NamedModel Catalog::find_model(std::string_view name) const {
   const std::string key = lower_case(trim_white_space(name));
   const std::string openai = openai_model(key);

@@ -34,6 +34,13 @@ class Catalog {
   [[nodiscard]] const std::vector<std::string>& model_ids() const { return ids_; }
   [[nodiscard]] const std::map<std::string, std::string>& voice_aliases() const { return voice_aliases_; }
 
+  // Those of every model, each once.
+  [[nodiscard]] std::vector<std::string> presets() const;
+  // The ISO 639-1 codes of the first model's languages.
+  [[nodiscard]] std::vector<std::string> language_codes() const;
+  // Whether a model is served, or would be loaded, that speaks in saved voices.
+  [[nodiscard]] bool clones() const;
+
   // `name` may be empty.
   [[nodiscard]] NamedModel find_model(std::string_view name) const;
   // A value for Request::voice, on one model or on any. An unknown name passes through, for the library to refuse.

@@ -1,6 +1,5 @@
 #include "server/server.h"
 
-#include <netinet/tcp.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -10,26 +9,33 @@
 
 #include "core/fail.h"
 #include "core/system.h"
-#include "server/connection.h"
+#include "server/grpc/server.h"
 #include "server/http/access.h"
 #include "server/http/connection.h"
+#include "server/listener.h"
 #include "server/recordings.h"
+#include "server/wyoming/connection.h"
 
 namespace quaver::server {
 namespace {
 
-using asio::ip::tcp;
 using namespace std::chrono_literals;
 
-tcp::endpoint checked_endpoint(const Settings& settings) {
-  SystemError error;
-  const auto address = asio::ip::make_address(settings.host == "localhost" ? "127.0.0.1" : settings.host, error);
-  if (error) fail(ErrorCode::InvalidArgument, "expected an IP address to listen on, got \"", settings.host, "\"");
-  if (settings.port < 0 || settings.port > 65535) {
-    fail(ErrorCode::InvalidArgument, "expected a port from 0 to 65535, got ", settings.port);
+constexpr bool has_grpc = QUAVER_HAS_GRPC;
+
+Settings checked_settings(Settings settings) {
+  const auto check_host = [&settings](const std::string& host) {
+    if (!listening_address(host).is_loopback()) check_public_host(settings, host);
+  };
+  check_host(settings.host);
+  if (settings.grpc.enabled) check_host(settings.grpc.host);
+  if (settings.grpc.enabled && !has_grpc) fail(ErrorCode::InvalidArgument, "this build has no gRPC: see QUAVER_GRPC");
+  check_access_settings(settings);
+  if (settings.fixed_frames > settings.limits.frames) {
+    fail(ErrorCode::InvalidArgument, "expected ", settings.limits.frames, " fixed frames at most");
   }
-  check_access_settings(settings, address.is_loopback());
-  return {address, static_cast<std::uint16_t>(settings.port)};
+  check_media_settings(settings);
+  return settings;
 }
 
 // Raises the process's limit on descriptors as far as it may go.
@@ -41,54 +47,42 @@ int possible_connections() {
   return static_cast<int>(std::clamp<rlim_t>(limit.rlim_cur, spare + 1, 1 << 30) - spare);
 }
 
-void tune(Socket& socket) {
-  SystemError gone;
-  socket.set_option(tcp::no_delay(true), gone);
-  // Otherwise the kernel takes megabytes for a slow reader, and then nothing for minutes, which looks like a stall.
-  const int unsent_bytes = 32 << 10;
-  setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
-}
-
 }  // namespace
 
 class Server::Impl {
  public:
   explicit Impl(Settings settings)
-      : settings_(std::move(settings)),
-        endpoint_(checked_endpoint(settings_)),
+      : settings_(checked_settings(std::move(settings))),
         log_(settings_.log_level),
-        workers_(settings_.io_threads > 0 ? settings_.io_threads : std::max(usable_cores() / 4, 1)) {
-    if (settings_.fixed_frames > settings_.limits.frames) {
-      fail(ErrorCode::InvalidArgument, "expected ", settings_.limits.frames, " fixed frames at most");
-    }
-    check_media_settings(settings_);
+        workers_(settings_.io_threads > 0 ? settings_.io_threads : std::max(usable_cores() / 4, 1)),
+        http_(workers_.front().context, log_, settings_.host, settings_.port),
+        grpc_(listener_for(settings_.grpc)),
+        wyoming_(listener_for(settings_.wyoming)) {
     settings_.limits.connections = std::min(settings_.limits.connections, possible_connections());
-    SystemError error;
-    acceptor_.open(endpoint_.protocol(), error);
-    if (!error) acceptor_.set_option(tcp::acceptor::reuse_address(true), error);
-    if (!error) acceptor_.bind(endpoint_, error);
-    check_listening(error);
-    endpoint_ = acceptor_.local_endpoint();
   }
 
-  [[nodiscard]] const tcp::endpoint& endpoint() const { return endpoint_; }
-  [[nodiscard]] std::string url() const { return concat("http://", endpoint_); }
+  [[nodiscard]] int port() const { return http_.endpoint().port(); }
+  [[nodiscard]] std::string url() const { return concat("http://", http_.endpoint()); }
+  [[nodiscard]] std::string grpc_address() const { return grpc_ ? concat(grpc_->endpoint()) : ""; }
+  [[nodiscard]] std::string wyoming_url() const { return wyoming_ ? concat("tcp://", wyoming_->endpoint()) : ""; }
   [[nodiscard]] const Log& log() const { return log_; }
 
   int run(const Synthesizer& synthesizer, const std::function<void()>& on_listening) {
     Service service{settings_, synthesizer, log_};
     service_ = &service;
-    SystemError error;
-    acceptor_.listen(tcp::acceptor::max_listen_connections, error);
-    check_listening(error);
+    listen(http_, serve_http);
+    if (wyoming_) listen(*wyoming_, serve_wyoming);
+    const std::unique_ptr<GrpcServer> grpc_server = listen_for_grpc();
+    grpc_server_ = grpc_server.get();
     log_.write(LogLevel::Info, "listening",
                {{"url", url()},
+                {"grpc", grpc_address()},
+                {"wyoming", wyoming_url()},
                 {"models", join(service.catalog.model_ids())},
                 {"max_connections", settings_.limits.connections}});
     if (on_listening) on_listening();
 
     for (Worker& worker : workers_) work_.push_back(asio::make_work_guard(worker.context));
-    accept();
     {
       std::vector<std::jthread> threads;
       for (std::size_t i = 1; i < workers_.size(); ++i) threads.emplace_back([this, i] { work(workers_[i]); });
@@ -102,14 +96,38 @@ class Server::Impl {
     asio::post(workers_.front().context, [this] {
       if (service_->draining.exchange(true)) return;
       log_.write(LogLevel::Info, "draining", {{"requests", service_->in_progress.load()}});
+      if (grpc_server_ != nullptr) grpc_server_->drain();
       for_each_connection(&Connection::on_drain);
       await_requests(Clock::now());
     });
   }
 
  private:
-  void check_listening(const SystemError& error) const {
-    if (error) fail(ErrorCode::Io, "cannot listen on ", endpoint_, ": ", error.message());
+  std::optional<Listener> listener_for(const Protocol& protocol) {
+    if (!protocol.enabled) return std::nullopt;
+    return std::make_optional<Listener>(workers_.front().context, log_, protocol.host, protocol.port);
+  }
+
+  Worker& next_worker() { return workers_[turn_++ % workers_.size()]; }
+
+  void listen(Listener& listener, void (*serve)(Worker&, Service&, Socket)) {
+    listener.listen({[this]() -> Worker& { return next_worker(); },
+                     [this, serve](Worker& worker, Socket socket) {
+                       asio::post(worker.context, [this, serve, &worker, accepted = std::move(socket)]() mutable {
+                         serve(worker, *service_, std::move(accepted));
+                       });
+                     }});
+  }
+
+  std::unique_ptr<GrpcServer> listen_for_grpc() {
+    if constexpr (has_grpc) {
+      if (!grpc_) return nullptr;
+      auto server = start_grpc(*service_, workers_.front(), [this]() -> Worker& { return next_worker(); });
+      grpc_->listen({[this]() -> Worker& { return workers_.front(); },
+                     [this](Worker&, Socket socket) { grpc_server_->adopt(std::move(socket)); }});
+      return server;
+    }
+    return nullptr;
   }
 
   void work(Worker& worker) {
@@ -120,24 +138,6 @@ class Server::Impl {
         log_.write(LogLevel::Error, "internal_error", {{"message", error.what()}});
       }
     }
-  }
-
-  void accept() {
-    Worker& worker = workers_[accepted_++ % workers_.size()];
-    acceptor_.async_accept(worker.context.get_executor(), [this, &worker](SystemError error, Socket socket) {
-      if (!acceptor_.is_open()) return;
-      if (error) {
-        // Most likely there is no descriptor left, and trying again at once would spin.
-        log_.write(LogLevel::Warning, "accept_failed", {{"message", error.message()}});
-        accept_timer_.expires_after(100ms);
-        return accept_timer_.async_wait([this](SystemError) { accept(); });
-      }
-      accept();
-      asio::post(worker.context, [this, &worker, accepted = std::move(socket)]() mutable {
-        tune(accepted);
-        serve_http(worker, *service_, std::move(accepted));
-      });
-    });
   }
 
   void for_each_connection(void (Connection::*act)()) {
@@ -156,22 +156,30 @@ class Server::Impl {
     drain_timer_.async_wait([this, since](SystemError) {
       cut_short_ = service_->in_progress;
       if (cut_short_ > 0 && seconds_since(since) < settings_.limits.drain_seconds) return await_requests(since);
-      acceptor_.close();
-      for_each_connection(&Connection::close);
-      work_.clear();
+      stop();
     });
   }
 
+  void stop() {
+    http_.close();
+    if (grpc_) grpc_->close();
+    if (wyoming_) wyoming_->close();
+    for_each_connection(&Connection::close);
+    if (grpc_server_ == nullptr) return work_.clear();
+    grpc_server_->stop([this] { asio::post(workers_.front().context, [this] { work_.clear(); }); });
+  }
+
   Settings settings_;
-  tcp::endpoint endpoint_;
   Log log_;
   std::deque<Worker> workers_;  // the first also accepts, on the thread that called run()
   std::vector<asio::executor_work_guard<Executor>> work_;
-  tcp::acceptor acceptor_{workers_.front().context};
-  Timer accept_timer_{workers_.front().context};
+  Listener http_;
+  std::optional<Listener> grpc_;
+  std::optional<Listener> wyoming_;
   Timer drain_timer_{workers_.front().context};
   Service* service_ = nullptr;
-  std::size_t accepted_ = 0;
+  GrpcServer* grpc_server_ = nullptr;
+  std::atomic<std::size_t> turn_ = 0;
   int cut_short_ = 0;
 };
 
@@ -179,9 +187,16 @@ Server::Server(Settings settings) : impl_(std::make_unique<Impl>(std::move(setti
 
 Server::~Server() = default;
 
-int Server::port() const { return impl_->endpoint().port(); }
+int Server::port() const { return impl_->port(); }
 
 std::string Server::url() const { return impl_->url(); }
+
+std::string Server::announcement() const {
+  std::string lines = concat("Listening on ", url(), '\n');
+  if (const std::string at = impl_->grpc_address(); !at.empty()) lines += concat("Listening for gRPC on ", at, '\n');
+  if (const std::string at = impl_->wyoming_url(); !at.empty()) lines += concat("Listening for Wyoming on ", at, '\n');
+  return lines;
+}
 
 int Server::run(const Synthesizer& synthesizer, const std::function<void()>& on_listening) {
   return impl_->run(synthesizer, on_listening);

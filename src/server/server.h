@@ -12,15 +12,17 @@
 
 namespace quaver::server {
 
-// Speech over HTTP and WebSocket. It logs to standard error.
+// Speech over HTTP, WebSocket, gRPC and Wyoming. It logs to standard error.
 class Server {
  public:
-  // Checks the settings and takes the port, so that a mistake shows before a model is loaded.
+  // Checks the settings and takes the ports, so that a mistake shows before a model is loaded.
   explicit Server(Settings settings);
   ~Server();
 
   [[nodiscard]] int port() const;
   [[nodiscard]] std::string url() const;
+  // A line for each address, HTTP's first.
+  [[nodiscard]] std::string announcement() const;
 
   // Serves until a drain is over, and returns how many requests that cut short. Connections are refused until
   // `on_listening` is called. A server runs once.

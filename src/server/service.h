@@ -43,4 +43,9 @@ struct Service {
 
 std::string new_request_id();
 
+// In the log and the metrics. `error_code` is empty for a success.
+void record_answer(Service& service, std::string_view id, std::string_view route, Status status,
+                   std::string_view error_code);
+void log_if_internal(const Service& service, std::string_view id, const ApiError& error);
+
 }  // namespace quaver::server

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -29,7 +30,7 @@ struct Limits {
   std::size_t buffered_bytes = 256 << 20;  // of audio that one reply holds back until it is complete
 
   std::size_t message_bytes = 65'536;    // of one WebSocket message
-  std::size_t live_characters = 65'536;  // of one response on a WebSocket
+  std::size_t live_characters = 65'536;  // of one response to live text
   int live_events = 65'536;
 
   int connections = 10'000;
@@ -41,11 +42,25 @@ struct Limits {
   double stall_seconds = 60;  // for a client to read anything
   double idle_seconds = 130;  // between requests; LiveKit keeps a connection for 120
   double drain_seconds = 30;
+
+  // Of one message of gRPC or Wyoming.
+  [[nodiscard]] std::size_t text_message_bytes() const {
+    return std::min(body_bytes + 4 * input_characters, upload_bytes);
+  }
+};
+
+// A protocol that has a port of its own.
+struct Protocol {
+  bool enabled = false;
+  std::string host = "127.0.0.1";
+  int port = 0;
 };
 
 struct Settings {
   std::string host = "127.0.0.1";
   int port = 8000;  // 0 for any free one
+  Protocol grpc{.port = 50051};
+  Protocol wyoming{.port = 10200};
   std::string api_key;
   bool no_api_key = false;  // other machines may connect without a key
   std::vector<std::string> allowed_hosts;

@@ -38,6 +38,7 @@ class Speech {
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] std::uint64_t seed() const { return stream_.seed(); }
   [[nodiscard]] Usage usage() const { return stream_.usage(); }
+  [[nodiscard]] std::size_t samples() const { return samples_; }
   [[nodiscard]] double audio_seconds() const;
   [[nodiscard]] std::size_t buffered_bytes() const { return buffered_.size(); }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The one request model, behind the speech route, the items of a batch and the WebSocket.
+// The one request model, behind every protocol.
 
 #include <map>
 #include <memory>
@@ -21,10 +21,18 @@ enum class Framing {
   Buffered,  // all at once, at the end
 };
 
-enum class Channel { Http, Batch, WebSocket };
+enum class Channel {
+  Http,
+  Batch,
+  WebSocket,
+  // Those of gRPC and Wyoming.
+  Unary,
+  Streamed,
+  Live,
+};
 
 struct SpeechRequest {
-  std::string text;  // empty on a WebSocket, where it comes later
+  std::string text;  // empty if it is live, and so comes later
   Request options;
   std::string model_id;  // of the model that will speak
   const AudioFormat* format = nullptr;

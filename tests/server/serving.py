@@ -55,6 +55,7 @@ class Server:
     process: subprocess.Popen
     url: str  # OpenAI's clients take url + "/v1"
     log_file: Path
+    others: dict  # the addresses of "gRPC" and "Wyoming"
 
     @property
     def port(self):
@@ -120,7 +121,8 @@ def serving(model, *options, env=None, stderr=None, port=0):
         try:
             announcement = process.stdout.readline()
             assert announcement.startswith("Listening on "), Path(log.name).read_text()
-            yield Server(process, announcement.split()[-1], Path(log.name))
+            more = (process.stdout.readline().split() for flag in ("--grpc", "--wyoming") if flag in options)
+            yield Server(process, announcement.split()[-1], Path(log.name), {words[2]: words[-1] for words in more})
             if process.returncode is None:
                 process.terminate()
                 assert process.wait(PATIENCE) == 0, Path(log.name).read_text()[-2000:]

@@ -48,11 +48,14 @@ bool is_allowed_origin(const Settings& settings, const std::string& origin) {
 
 }  // namespace
 
-void check_access_settings(const Settings& settings, bool loopback) {
-  if (!loopback && settings.api_key.empty() && !settings.no_api_key) {
-    fail(ErrorCode::InvalidArgument, "other machines can reach ", settings.host,
+void check_public_host(const Settings& settings, const std::string& host) {
+  if (settings.api_key.empty() && !settings.no_api_key) {
+    fail(ErrorCode::InvalidArgument, "other machines can reach ", host,
          ": set QUAVER_API_KEY or --api-key, or let anyone in with --no-api-key");
   }
+}
+
+void check_access_settings(const Settings& settings) {
   if (!settings.api_key.empty() && settings.no_api_key) {
     fail(ErrorCode::InvalidArgument, "--no-api-key was given together with a key");
   }
@@ -83,12 +86,11 @@ void check_site(const Settings& settings, const HttpRequest& request) {
   }
 }
 
-bool has_key(const Settings& settings, const HttpRequest& request) {
+bool has_key(const Settings& settings, std::string_view authorization) {
   const std::string& key = settings.api_key;
   if (key.empty()) return true;
-  const std::string_view header = request.authorization;
-  const std::string_view scheme = header.substr(0, header.find(' '));
-  const std::string_view token = trim_white_space(header.substr(scheme.size()));
+  const std::string_view scheme = authorization.substr(0, authorization.find(' '));
+  const std::string_view token = trim_white_space(authorization.substr(scheme.size()));
   return lower_case(scheme) == "bearer" && token.size() == key.size() &&
          CRYPTO_memcmp(token.data(), key.data(), key.size()) == 0;
 }

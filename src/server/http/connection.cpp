@@ -37,7 +37,7 @@ class HttpConnection final : public Connection {
     set_deadline(limits().input_seconds);
     if (service().connections > limits().connections) {
       begin_request();
-      refuse({Status::TooManyRequests, "overloaded", "the server has too many connections"});
+      refuse(too_many_connections());
     }
   }
 
@@ -185,21 +185,13 @@ class HttpConnection final : public Connection {
 
   void refuse(const ApiError& error) {
     state_ = State::Replying;
-    if (error.status == Status::InternalError && !exchange_->reply) {
-      service().log.write(LogLevel::Error, "internal_error",
-                          {{"request_id", exchange_->request.id}, {"message", error.what()}});
-    }
+    if (!exchange_->reply) log_if_internal(service(), exchange_->request.id, error);
     send(error_piece(error, exchange_->route), error.code);
   }
 
   void record(Status status, std::string_view error_code) {
-    const std::string route(exchange_->route != nullptr ? exchange_->route->path : "unknown");
-    service().metrics.count_request(route, status);
-    service().log.write(error_code.empty() ? LogLevel::Debug : LogLevel::Info, "request",
-                        {{"request_id", exchange_->request.id},
-                         {"route", route},
-                         {"status", static_cast<int>(status)},
-                         {"code", error_code}});
+    const std::string_view route = exchange_->route != nullptr ? exchange_->route->path : "unknown";
+    record_answer(service(), exchange_->request.id, route, status, error_code);
   }
 
   std::string serialize(const Head& head, std::size_t body_size) {

@@ -169,8 +169,7 @@ void admit(const Service& service, const Route* route, const HttpRequest& reques
   check_site(service.settings, request);
   if (route != nullptr && is_preflight(request)) return;
   if ((route == nullptr || route->kind != RouteKind::Open) && !has_key(service.settings, request)) {
-    throw ApiError(Status::Unauthorized, "invalid_api_key",
-                   "expected the server's API key, as Authorization: Bearer KEY");
+    throw invalid_api_key();
   }
   if (route == nullptr) {
     throw ApiError(Status::NotFound, "not_found",

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.h"
-#include "text/unicode.h"
 
 namespace quaver::server {
 namespace {
@@ -79,16 +78,14 @@ std::optional<Message> Session::next() {
 
 std::optional<double> Session::patience_seconds() const {
   const Limits& limits = service_.settings.limits;
-  if (is_configuring() || (response_ && response_->input_ended)) return std::nullopt;
+  if (is_configuring() || (response_ && response_->input.ended())) return std::nullopt;
   return request_ && !response_ ? limits.idle_seconds : limits.input_seconds;
 }
 
-void Session::on_silence() {
-  fail(violation("input_timeout", concat("no message came for ", patience_seconds().value_or(0), " s")));
-}
+void Session::on_silence() { fail(input_timeout(patience_seconds().value_or(0))); }
 
 void Session::on_drain() {
-  if (!close_code_ && !(response_ && response_->has_text)) fail(shutting_down());
+  if (!close_code_ && !(response_ && response_->input.has_text())) fail(shutting_down());
 }
 
 void Session::dispatch(Message message) {
@@ -141,37 +138,29 @@ void Session::take_input(const std::string& type, const Json& event) {
   if (!request_) throw bad_request("expected request.start first");
   if (!response_) begin_response();
   Response& response = *response_;
-  if (response.input_ended) throw bad_request("text came after input_text.end, before response.done");
-  const Field sequence(event, "sequence");
-  if (sequence.unsigned_integer() != response.sequence) {
-    throw violation("invalid_sequence",
-                    concat("expected sequence ", response.sequence, ", got ", sequence.unsigned_integer()));
+  if (response.input.ended()) throw bad_request("text came after input_text.end, before response.done");
+  const std::uint64_t sequence = Field(event, "sequence").unsigned_integer();
+  if (std::cmp_not_equal(sequence, response.input.messages())) {
+    throw violation("invalid_sequence", concat("expected sequence ", response.input.messages(), ", got ", sequence));
   }
-  if (const int most = service_.settings.limits.live_events; std::cmp_greater_equal(response.sequence, most)) {
-    throw violation("too_many_input_events", concat("a response takes ", most, " messages at most"));
-  }
+  response.input.count_message(service_.settings.limits);
 
   if (type == "input_text.append") {
     append(Field(event, "text"));
   } else if (type == "input_text.flush") {
     if (response.speech) response.speech->flush();
   } else {
-    if (!response.has_text) throw violation("empty_input", "there is no text to speak");
-    response.input_ended = true;
+    response.input.end();
     if (response.speech) response.speech->finish();
   }
-  send({{"type", "input_text.ack"}, {"event", type}, {"sequence", response.sequence++}, {"request_id", response.id}});
-  if (response.input_ended && !response.speech) end_response("stop");
+  send({{"type", "input_text.ack"}, {"event", type}, {"sequence", sequence}, {"request_id", response.id}});
+  if (response.input.ended() && !response.speech) end_response("stop");
 }
 
 void Session::append(const Field& text) {
   if (!text.json().is_string()) throw violation("invalid_text", "text: expected a string");
   Response& response = *response_;
-  response.characters += count_characters(text.text());
-  if (const std::size_t most = service_.settings.limits.live_characters; response.characters > most) {
-    throw violation("input_too_large", concat("a response takes ", most, " characters at most"));
-  }
-  response.has_text = response.has_text || !trim_white_space(text.text()).empty();
+  response.input.append(service_.settings.limits, text.text());
   if (response.speech) response.speech->write(text.text());
 }
 
@@ -197,7 +186,7 @@ void Session::take_audio(EncodedAudio audio) {
   if (!audio.last) return;
   // With ignore_eos the frames can run out before the text does. The rest of it is still acknowledged.
   response.speech.reset();
-  if (response.input_ended) end_response("stop");
+  if (response.input.ended()) end_response("stop");
 }
 
 void Session::end_response(const char* stop_reason) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "server/live_input.h"
 #include "server/speech.h"
 
 namespace quaver::server {
@@ -55,10 +56,7 @@ class Session {
   struct Response {
     std::string id;
     std::unique_ptr<Speech> speech;  // gone once all of its audio is read
-    std::uint64_t sequence = 0;
-    std::size_t characters = 0;
-    bool has_text = false;
-    bool input_ended = false;
+    LiveInput input;
     bool started = false;
     int audio_chunks = 0;
   };

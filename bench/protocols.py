@@ -1,0 +1,121 @@
+"""What HTTP, gRPC and Wyoming add to the time to first audio, and the server's memory over a long text.
+
+    PYTHONPATH=tools .venv/bin/python bench/protocols.py MODEL {latency,memory}
+
+Both run on the test back end, so any tiny model will do. The baseline is the same request made to the library, in the
+server's own process. What is added therefore includes this program's Python clients.
+"""
+
+import argparse
+import contextlib
+import http.client
+import json
+import re
+import socket
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import grpc
+from wyoming.event import read_event, write_event
+from wyoming.tts import Synthesize
+
+from grpc_client import method
+
+TEST_SERVER = Path(__file__).parents[1] / "build" / "bench" / "test_server"
+SENTENCE = "The keeper climbed the stairs of the old lighthouse and looked out over the quiet grey water. "
+CHAPTER_CHARACTERS = 20_000
+
+Speak = Callable[[str], Iterator[bytes]]
+
+
+def http_client(port: int) -> Speak:
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+
+    def speak(text: str) -> Iterator[bytes]:
+        connection.request("POST", "/v1/audio/speech", json.dumps({"input": text, "response_format": "pcm"}).encode())
+        with connection.getresponse() as response:
+            yield from iter(response.read1, b"")
+
+    return speak
+
+
+def grpc_client(port: int) -> Speak:
+    call = method(grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)]), "SynthesizeStream")
+    return lambda text: (chunk.audio_data for chunk in call({"text": text}))
+
+
+def wyoming_client(port: int) -> Speak:
+    file = socket.create_connection(("127.0.0.1", port)).makefile("rwb")
+
+    def speak(text: str) -> Iterator[bytes]:
+        write_event(Synthesize(text).event(), file)  # type: ignore[arg-type]
+        while (event := read_event(file)) and event.type != "error":  # type: ignore[arg-type]
+            if event.type == "audio-stop":
+                return
+            if event.payload:
+                yield event.payload
+        raise RuntimeError(f"the speech failed: {event}")
+
+    return speak
+
+
+# In the order in which the server announces them.
+CLIENTS = {"HTTP": http_client, "gRPC": grpc_client, "Wyoming": wyoming_client}
+
+
+@contextlib.contextmanager
+def connected(model: str, protocol: str, *options: str) -> Iterator[tuple[Speak, int]]:
+    """A client of a new server, and that server's process id."""
+    command = [str(TEST_SERVER), model, "0", "0", "--protocols", "--max-streams=32", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr
+            ports = {name: int(server.stderr.readline().rpartition(":")[2]) for name in CLIENTS}
+            yield CLIENTS[protocol](ports[protocol]), server.pid
+        finally:
+            server.kill()
+
+
+def first_audio_ms(speak: Speak) -> float:
+    start = time.perf_counter()
+    audio = speak("Hello there.")
+    next(audio)
+    elapsed = time.perf_counter() - start
+    list(audio)
+    return elapsed * 1000
+
+
+def latency(model: str, requests: int) -> None:
+    command = [str(TEST_SERVER), model, "0", "0", "--max-streams=32", f"--library={requests}"]
+    baseline = float(subprocess.check_output(command))
+    print(f"library  median {baseline:.2f} ms")
+    for protocol in CLIENTS:
+        with connected(model, protocol) as (speak, _):
+            times = [first_audio_ms(speak) for _ in range(requests)]
+        median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        print(f"{protocol:8} median {median:.2f} ms, p95 {p95:.2f} ms; adds {median - baseline:.2f} ms")
+
+
+def memory(model: str) -> None:
+    for protocol in CLIENTS:
+        for chapters in (1, 10):
+            with connected(model, protocol, "--books") as (speak, pid):
+                text = SENTENCE * (chapters * CHAPTER_CHARACTERS // len(SENTENCE))
+                minutes = sum(map(len, speak(text))) / 48_000 / 60
+                [peak] = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+            print(f"{protocol:8} {len(text):7} characters, {minutes:3.0f} minutes: peak {int(peak) / 1000:.1f} MB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("model")
+    parser.add_argument("measure", choices=["latency", "memory"])
+    parser.add_argument("--requests", type=int, default=1000)
+    arguments = parser.parse_args()
+    if arguments.measure == "latency":
+        latency(arguments.model, arguments.requests)
+    else:
+        memory(arguments.model)
