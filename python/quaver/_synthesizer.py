@@ -5,6 +5,7 @@ import os
 import weakref
 from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import islice
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, Unpack, overload
 
@@ -90,6 +91,7 @@ class Synthesizer:
         pairs = [("model", encode_value("model", name)) for name in names] + encode_options(options)[0]
         self._engine = engine = _native.Engine()
         self._on_download = on_download
+        self._used_voices: set[object] = set()
         self._close = weakref.finalize(self, engine.close)
         try:
             in_background(lambda: engine.load(pairs), self._report)
@@ -116,7 +118,12 @@ class Synthesizer:
 
     def _open(self, text: bytes | None, options: Mapping[str, Any], **defaults: Any) -> Stream:
         given = defaults | {name: value for name, value in options.items() if value is not None}
-        return Stream(self._engine.start(text, *encode_options(given)), self._report)
+        start = partial(self._engine.start, text, *encode_options(given))
+        # The first use of a voice may have to download its model's configuration.
+        voice = given.get("voice"), "instruct" in given, "ref_audio" in given
+        native = start() if voice in self._used_voices else in_background(start, self._report)
+        self._used_voices.add(voice)
+        return Stream(native, self._report)
 
     def _start(self, text: Text | AsyncIterable[str], options: Mapping[str, Any], **defaults: Any) -> Stream:
         if isinstance(text, str | bytes) or not isinstance(text, Iterable | AsyncIterable):

@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -54,7 +53,7 @@ class LoopBell:
     async def wait(self, key: int) -> None:
         loop = asyncio.get_running_loop()
         waiter = self._waiters[key] = loop.create_future()
-        timer = loop.call_later(_TASK_SECONDS, partial(_resolve, waiter))
+        timer = loop.call_later(_TASK_SECONDS, _resolve, waiter)
         try:
             await waiter
         finally:

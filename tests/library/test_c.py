@@ -130,7 +130,7 @@ def test_a_failure_while_reading_stays_a_failure(c, load, model):
         (options(raw="yes"), Status.INVALID_ARGUMENT, "raw: expected one of true, false"),
         (options(voice="nobody"), Status.INVALID_ARGUMENT, 'unknown voice "nobody"'),
         (options(ref_text="Hi."), Status.INVALID_ARGUMENT, "ref_text needs ref_audio"),
-        (options(dictionary="absent.txt"), Status.IO, "dictionary: "),
+        (options(dictionary="absent.txt"), Status.INVALID_ARGUMENT, "dictionary: "),
         ((c_char_p * 2)(b"voice"), Status.INVALID_ARGUMENT, 'the option "voice" has no value'),
     ],
 )

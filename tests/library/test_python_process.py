@@ -38,13 +38,16 @@ def test_ctrl_c_ends_a_wait_in_which_other_threads_run(python, model, tmp_path, 
     assert not list(tmp_path.iterdir())
 
 
-def test_ctrl_c_ends_a_stalled_download(python, hub):
+@pytest.mark.parametrize("call", [f"quaver.Synthesizer('{HUB_MODEL}')", "tts.synthesize('Hi.', instruct='Calm.')"])
+def test_ctrl_c_ends_a_stalled_download(python, hub, hub_cache, design_model, monkeypatch, call):
     def wait_for_the_stall(process):
         while process.poll() is None and not any(path.endswith(".safetensors") for path in hub.requested):
             time.sleep(0.01)
 
+    monkeypatch.setenv("HF_HUB_CACHE", hub_cache("0.6B-CustomVoice"))
+    hub.models["Qwen/Qwen3-TTS-12Hz-1.7B-VoiceDesign"] = design_model
     hub.flowing.clear()
-    assert_interrupted(python(LOAD, HUB_MODEL), wait_for_the_stall)
+    assert_interrupted(python(f"{START}tts = quaver.Synthesizer()\n{call}"), wait_for_the_stall)
 
 
 def test_the_interpreter_exits_cleanly_with_live_streams(python, model):
