@@ -1,5 +1,6 @@
 """Three replicas behind a real HAProxy, with only the addresses and paths of the shipped configuration changed."""
 
+import asyncio
 import contextlib
 import csv
 import http.client
@@ -15,10 +16,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import grpc
 import pytest
 from websockets.exceptions import ConnectionClosedError
 from websockets.sync.client import connect
 
+from grpc_client import method
+from quaver._live import Client, Turn
 from recordings import encoded, hum
 from serving import FRAME_BYTES, PATIENCE, SPEECH, Server, eventually, frames, read_answer, serving, speech
 
@@ -61,11 +65,9 @@ class Proxy(Server):
             connection.sendall(command.encode() + b"\n")
             return connection.makefile().read()
 
-    def status(self, index):
-        rows = csv.DictReader(self.admin("show stat").splitlines())
-        return next(
-            row["status"] for row in rows if (row["# pxname"], row["svname"]) == ("replicas", f"replica{index + 1}")
-        )
+    def statistic(self, replica, column):
+        """For HTTP, and for gRPC."""
+        return [row[column] for row in csv.DictReader(self.admin("show stat").splitlines()) if row["svname"] == replica]
 
 
 def running(replica):
@@ -89,7 +91,7 @@ class Cluster:
         }
         for number, replica in enumerate(self.replicas, 1):
             changes[f"10.0.0.{number}:8000"] = f"127.0.0.1:{replica.port}"
-            changes[f"10.0.0.{number}:50051"] = f"127.0.0.1:{replica.port}"
+            changes[f"10.0.0.{number}:50051"] = replica.others["gRPC"]
         config = CONFIG.read_text()
         for shipped, ours in changes.items():
             assert shipped in config
@@ -105,20 +107,47 @@ class Cluster:
         assert process.poll() is None, (folder / "log").read_text()
         url = f"https://127.0.0.1:{listener.getsockname()[1]}"
         tls = ssl.create_default_context(cafile=certificate)
-        self.proxy = Proxy(process, url, folder / "log", tls, str(folder / "admin.sock"))
+        self.proxy = Proxy(process, url, folder / "log", {}, tls, str(folder / "admin.sock"))
+        trust = grpc.ssl_channel_credentials(certificate.read_bytes())
+        channel = grpc.secure_channel(url.removeprefix("https://"), trust, [("grpc.enable_http_proxy", 0)])
+        self.channel = stack.enter_context(channel)
 
-    def start(self, port=0):
-        return self.stack.enter_context(serving(*self.arguments, port=port))
+    def start(self, port=0, grpc_port=0):
+        return self.stack.enter_context(serving(*self.arguments, "--grpc", "--grpc-port", grpc_port, port=port))
 
-    def restart(self, index):
-        old = self.replicas[index]
+    def restart(self, index, drain):
+        old, name = self.replicas[index], f"replica{index + 1}"
+        if drain:
+            self.proxy.admin(f"set server replicas/{name} state drain")
+            eventually(lambda: self.proxy.statistic(name, "scur") == ["0", "0"])
         old.process.terminate()
         assert old.process.wait(PATIENCE) == 0
-        eventually(lambda: not self.proxy.status(index).startswith("UP"))
-        self.replicas[index] = self.start(old.port)
+        eventually(lambda: self.proxy.statistic(name, "status") == ["DOWN", "DOWN"])
+        self.replicas[index] = self.start(old.port, old.others["gRPC"].rpartition(":")[2])
+        if drain:
+            self.proxy.admin(f"set server replicas/{name} state ready")
+
+    def kill(self, index):
+        self.replicas[index].process.kill()
+        self.replicas[index].process.wait()
 
     def load(self):
         return [running(replica) for replica in self.replicas]
+
+    def http_client(self, **fields):
+        """Makes this request on one connection, each time that it is called."""
+        connection = self.stack.enter_context(self.proxy.connect())
+
+        def ask():
+            connection.request("POST", SPEECH, json.dumps(speech(**fields)), KEY)
+            return connection.getresponse().read()
+
+        return ask
+
+    def grpc_stream(self, **fields):
+        request = {"text": speech()["input"], "seed": 1, "trim_silence": False} | fields
+        metadata = [("authorization", KEY["Authorization"])]
+        return method(self.channel, "SynthesizeStream")(request, timeout=PATIENCE, metadata=metadata)
 
     def open_stream(self):
         connection = self.stack.enter_context(self.proxy.connect())
@@ -154,40 +183,44 @@ def end_sentence(websocket):
     return b"".join(message for message in messages if isinstance(message, bytes))
 
 
-@contextlib.contextmanager
-def traffic(proxy, requests):
-    """A client for each request, which sends it again and again. Gives their answers."""
+def audio_through_a_rolling_restart(cluster, requests, drain):
+    """Each request is made again and again by a client of its own, until every new replica has spoken."""
     stop = threading.Event()
-    answers = []
 
-    def ask(fields):
-        with proxy.connect() as connection:
-            while not stop.wait(0.01):
-                connection.request("POST", SPEECH, json.dumps(speech(**fields)), KEY)
-                answers.append(read_answer(connection.getresponse()))
+    def repeat(request):
+        return [request() for _ in iter(lambda: stop.wait(0.01), True)]
 
     with ThreadPoolExecutor(len(requests)) as pool:
-        clients = [pool.submit(ask, fields) for fields in requests]
+        clients = [pool.submit(repeat, request) for request in requests]
         try:
-            yield answers
+            for index in range(3):
+                cluster.replicas[index].logged(event="speech")
+                cluster.restart(index, drain)
+                cluster.replicas[index].logged(event="speech")
         finally:
             stop.set()
-        for client in clients:
-            client.result()
+        return {audio for client in clients for audio in client.result()}
 
 
 def test_a_rolling_restart_loses_no_request(start_cluster, model):
     cluster = start_cluster(model, "--fixed-frames", 2)
     expected = cluster.replicas[0].speak(KEY).body
+    assert len(expected) == 2 * FRAME_BYTES
     # An unknown field makes a request as large as the longest text can.
     requests = [{}, {}, {"stream": False}, {"padding": "\N{MUSICAL NOTE}" * 16384}]
-    with traffic(cluster.proxy, requests) as answers:
-        for index in range(3):
-            cluster.replicas[index].logged(event="speech")
-            cluster.restart(index)
-            cluster.replicas[index].logged(event="speech")
-    assert len(expected) == 2 * FRAME_BYTES
-    assert {(answer.status, answer.complete, answer.body) for answer in answers} == {(200, True, expected)}
+    clients = [cluster.http_client(**fields) for fields in requests]
+    assert audio_through_a_rolling_restart(cluster, clients, drain=False) == {expected}
+
+
+def test_draining_first_also_spares_grpc_and_large_requests(start_cluster, model):
+    cluster = start_cluster(model, "--fixed-frames", 2)
+    expected = cluster.replicas[0].speak(KEY).body
+
+    def over_grpc():
+        return b"".join(chunk.audio_data for chunk in cluster.grpc_stream())
+
+    clients = [over_grpc, over_grpc, cluster.http_client(padding="x" * 300_000)]
+    assert audio_through_a_rolling_restart(cluster, clients, drain=True) == {expected}
 
 
 def test_a_replica_that_is_leaving_finishes_its_speech_and_passes_on_what_is_new(start_cluster, echo_model):
@@ -204,7 +237,7 @@ def test_a_replica_that_is_leaving_finishes_its_speech_and_passes_on_what_is_new
     leaving.logged(route=f"{SPEECH}/ws", status=503)
 
     proxy.admin("enable health replicas/replica1")
-    eventually(lambda: proxy.status(0) == "DOWN")
+    eventually(lambda: proxy.statistic("replica1", "status") == ["DOWN", "DOWN"])
     assert all(end_sentence(websocket) for websocket in websockets)
     assert leaving.process.wait(PATIENCE) == 0
 
@@ -221,14 +254,47 @@ def test_a_killed_replica_breaks_its_own_streams_and_no_others(start_cluster, ec
         homes.append([now - then for now, then in zip(cluster.load(), before, strict=True)].index(1))
     assert sorted(homes[:3]) == sorted(homes[3:]) == [0, 1, 2]
 
-    cluster.replicas[0].process.kill()
-    cluster.replicas[0].process.wait()
+    cluster.kill(0)
     assert [cluster.proxy.speak(KEY, **frames(1)).status for _ in range(6)] == [200] * 6
     assert not read_answer(streams[homes.index(0)]).complete
     assert [running(replica) for replica in cluster.replicas[1:]] == [2, 2]
     for websocket, home in zip(websockets, homes[3:], strict=True):
         with pytest.raises(ConnectionClosedError) if home == 0 else contextlib.nullcontext():
             assert end_sentence(websocket)
+
+
+def test_a_grpc_stream_of_a_killed_replica_ends_with_an_error(start_cluster, model):
+    cluster = start_cluster(model)
+    chunks = cluster.grpc_stream(**frames(30_000))
+    assert next(chunks).audio_data
+    cluster.kill(cluster.load().index(1))
+    with pytest.raises(grpc.RpcError) as failure:
+        list(chunks)
+    assert failure.value.code() != grpc.StatusCode.DEADLINE_EXCEEDED
+    assert all(list(cluster.grpc_stream(**frames(1)))[-1].is_final for _ in range(4))
+
+
+def test_a_voice_agents_call_moves_to_another_replica(start_cluster, echo_model, monkeypatch):
+    cluster = start_cluster(echo_model)
+    monkeypatch.setenv("SSL_CERT_FILE", str(cluster.certificate))
+    monkeypatch.setenv("no_proxy", "*")
+
+    async def say(client):
+        turn, audio = Turn(client, {"sample_rate": 8000, "seed": 1}), asyncio.Queue()
+        turn.write("Hello there.")
+        turn.end()
+        await turn.play(audio.put)
+        return b"".join(audio.get_nowait() for _ in range(audio.qsize()))
+
+    async def call():
+        client = Client(cluster.proxy.url, "sesame")
+        first = await say(client)
+        cluster.kill([cluster.proxy.statistic(f"replica{number}", "scur")[0] for number in (1, 2, 3)].index("1"))
+        assert any(first)
+        assert await say(client) == first
+        await client.close()
+
+    asyncio.run(call())
 
 
 def test_new_requests_go_to_the_replica_with_the_fewest_and_end_with_their_client(start_cluster, model):

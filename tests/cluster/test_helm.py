@@ -139,7 +139,7 @@ def test_every_option_installs_and_the_voices_outlive_the_release(kubernetes):
     objects = kubernetes.install("speech", EVERYTHING)
     [container] = objects["Pod"]["spec"]["containers"]
     assert container["resources"]["limits"]["nvidia.com/gpu"] == "1"
-    assert {"--device=cuda", "--grpc", *EVERYTHING["extraArgs"]} <= set(container["args"])
+    assert {"--device=cuda", "--grpc", "--grpc-host=0.0.0.0", *EVERYTHING["extraArgs"]} <= set(container["args"])
     claims = [volume.get("persistentVolumeClaim", {}).get("claimName") for volume in objects["Pod"]["spec"]["volumes"]]
     assert claims == [None, "models", objects["PersistentVolumeClaim"]["metadata"]["name"]]
     assert objects["HorizontalPodAutoscaler"]["spec"]["metrics"][0]["pods"]["target"]["averageValue"] == "550m"
