@@ -9,6 +9,13 @@ install(FILES "${manual_page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPON
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC COMPONENT program)
 
+# The notices of what is compiled in, where the system keeps them as Debian does.
+foreach(package libabsl-dev libc-ares-dev libcli11-dev libgrpc-dev libhwy-dev libprotobuf-dev libre2-dev libxxhash-dev
+                nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses" RENAME ${package}
+          COMPONENT program OPTIONAL)
+endforeach()
+
 set(share "${CMAKE_INSTALL_DATADIR}")
 install(FILES deploy/completion/quaver.bash DESTINATION "${share}/bash-completion/completions" RENAME quaver
         COMPONENT program)

@@ -25,7 +25,7 @@ NOT_RUN = {
     r"\./run (test|package)|cmake ": "builds the project, or runs these tests",
     r"sudo |pip ": "changes the system; the slow tests install the packages and the wheel in places of their own",
     r"kubectl |helm upgrade ": "needs a cluster; tests/cluster installs the chart into an API server",
-    r"docker ": "needs a Docker engine",
+    r"docker |kubectl |helm upgrade ": "needs a Docker engine or a cluster",
     r"tar xf quaver-|quaver-\S+/bin/": "needs a finished archive; tests/packages unpacks and runs one",
     r"tools/gpu-bundle|quaver-gpu/": "needs a GPU",
     r"tools/score_": "needs public test sets or Whisper's weights",

@@ -1,6 +1,7 @@
 """The self-contained archive, in a root that holds nothing else: no shell, no /proc, no /dev and no /etc."""
 
 import os
+import platform
 import re
 import shutil
 import ssl
@@ -19,7 +20,7 @@ CHROOT = shutil.which("chroot", path="/usr/sbin:/usr/bin")
 SAY = ["say", "It costs $5.", "--seed", "1", "--max-frames", "6", "--ignore-eos"]
 
 # The source packages whose libraries have been checked. None is under the GPL alone, without GCC's runtime exception.
-PERMISSIVE = """abseil boost1.81 brotli bzip2 c-ares ca-certificates cli11 curl cyrus-sasl2 e2fsprogs flac fmtlib gcc-12
+PERMISSIVE = """abseil brotli bzip2 c-ares ca-certificates cli11 curl cyrus-sasl2 e2fsprogs flac fmtlib gcc-12
     grpc highway icu krb5 libffi libogg libpsl libssh2 libvorbis libzip libzstd md4c musl nghttp2 nlohmann-json3
     openldap openssl opus p11-kit portaudio19 prometheus-cpp protobuf pugixml re2 sonic spdlog vo-aacenc xxhash zlib"""
 LGPL = """alsa-lib glibc gmp gnutls28 keyutils lame libidn2 libsndfile libsoxr libtasn1-6 libunistring mpg123 nettle
@@ -132,8 +133,8 @@ def test_the_hosts_ffmpeg_keeps_its_own_libraries(archive, base_model, tmp_path)
 def test_every_library_has_a_known_licence(archive):
     licenses = archive / "share/doc/quaver/licenses"
     sources = dict(re.findall(r"(\S+) (\S+)=", (licenses / "SOURCES").read_text()))
-    assert {"libc6", "libsndfile1"} <= sources.keys()
+    assert {"libc6", "libcli11-dev", "libsndfile1"} <= sources.keys()
     assert all((licenses / package).stat().st_size > 0 for package in sources)
-    if "boost1.81" not in sources.values():
+    if platform.freedesktop_os_release().get("VERSION_CODENAME") != "bookworm":
         pytest.skip("the list of checked packages is Debian 12's")
     assert set(sources.values()) <= {*PERMISSIVE.split(), *LGPL.split()}
