@@ -92,6 +92,7 @@ try {
   $('machine').textContent = `${server.device.processor} · version ${server.version}`;
   $('studio').hidden = false;
   $('input').focus();
+  document.title = 'Ready – Quaver Studio';
   await showHistory(null, openTake);
 } catch (error) {
   showNotice(error);

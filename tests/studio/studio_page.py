@@ -49,5 +49,7 @@ def save_voice(dialog, name):
 
 
 def pitch_of(voice_file):
+    """Of a recording, which must be mostly sound."""
     _, samples = read_voice(voice_file)
+    assert np.count_nonzero(samples) > len(samples) / 2
     return np.abs(np.fft.rfft(samples)).argmax() * 24000 / len(samples)

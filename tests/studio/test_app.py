@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from mock_hub import mock_hub
 from program import BINARY, command_line, parse_wav, refusal
+from recordings import encoded, hum
 from serving import PATIENCE, Server, eventually
 from studio_page import button, choose_file, field, open_dialog, pitch_of, save_voice, speak
 
@@ -131,15 +132,10 @@ def window(title):
     xdotool("windowfocus", "--sync", found)
 
 
-def press_until(title, *keys):
-    """A page that is not ready loses its keys."""
-    eventually(lambda: xdotool("key", *keys, "sleep", "0.7", "search", "--onlyvisible", "--name", title))
-    window(title)
-
-
 def speak_in_window():
-    window("Quaver Studio")
-    press_until("^Finished", "ctrl+a", "H", "i", "ctrl+Return")
+    window("^Ready")
+    xdotool("key", "ctrl+a", "H", "i", "ctrl+Return")
+    window("^Finished")
 
 
 def test_the_window_retries_downloads_speaks_saves_and_closes(display, hub, echo_model, tmp_path):
@@ -159,11 +155,12 @@ def test_the_window_retries_downloads_speaks_saves_and_closes(display, hub, echo
             eventually(lambda: any(os.read(speakers.stdout.fileno(), 1 << 16)))
         xdotool("key", "ctrl+s")
         window("Save the speech")
-        press_until("^Finished", "Return")
         file = tmp_path / "hi.wav"
-        eventually(lambda: file.exists() and file.stat().st_size)
+        # The dialog takes no key until it has read its folder.
+        eventually(lambda: xdotool("key", "Return", "sleep", "0.5") or file.exists() and file.stat().st_size)
         assert parse_wav(file.read_bytes()).samples.any()
 
+        window("^Finished")
         xdotool("key", "ctrl+q")
         assert process.wait(PATIENCE) == 0
         with pytest.raises(ConnectionRefusedError):
@@ -172,16 +169,22 @@ def test_the_window_retries_downloads_speaks_saves_and_closes(display, hub, echo
 
 @pytest.mark.slow
 def test_the_window_clones_from_the_microphone(display, hub, echo_model, base_model, tmp_path):
-    subprocess.run(["pactl", "load-module", "module-sine-source", "frequency=440"], check=True)
+    for module in [
+        ["module-null-sink", "sink_name=room", "norewinds=1"],
+        ["module-remap-source", "master=room.monitor", "source_name=mic"],
+    ]:
+        subprocess.run(["pactl", "load-module", *module], check=True)
+    subprocess.run(["pactl", "set-default-source", "mic"], check=True)
+    (tmp_path / "hum.wav").write_bytes(encoded(hum(120)))
     hub.models |= {PRESETS: echo_model, BASE: base_model}
-    with app():
+    with running(["paplay", "--device=room", "--latency-msec=200", tmp_path / "hum.wav"]), app():
         speak_in_window()
         to_clone, to_name = ["Tab"] * 8, ["Tab"] * 5
         xdotool("key", *to_clone, "Return", "sleep", "1", "key", "Return", "sleep", "6")
         xdotool("key", *to_name, "m", "e", "Tab", "space", "Tab", "Tab", "Return")
         file = tmp_path / ".local/share/quaver/voices/me.qvoice"
         eventually(file.exists)
-        assert pitch_of(file) == pytest.approx(440, abs=5)
+        assert pitch_of(file) == pytest.approx(140, abs=5)
 
 
 def test_closing_the_window_ends_a_download(display, hub, model):
