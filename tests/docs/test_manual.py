@@ -114,7 +114,7 @@ def home(tmp_path_factory):
     (folder / "me.wav").write_bytes(encoded(hum()))
     subprocess.run(["ffmpeg", "-v", "error", "-i", "me.wav", "me.m4a"], cwd=folder, check=True)
     (folder / ".asoundrc").write_text("pcm.!default { type null }")
-    (folder / ".curlrc").write_text("fail-with-body\nsilent\nshow-error\n")
+    (folder / ".curlrc").write_text("fail\nsilent\nshow-error\n")
 
     for name in ["bin", "build"]:
         (folder / name).mkdir()

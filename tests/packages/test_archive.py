@@ -61,7 +61,7 @@ def test_it_serves(root):
     command = [CHROOT, root, "/quaver", "serve", "--model", "/model", "--port", "0", "--threads", "1"]
     with subprocess.Popen(command, env={}, stdout=subprocess.PIPE, text=True) as process:
         try:
-            answer = Server(process, process.stdout.readline().split()[-1], None).speak(**frames(3))
+            answer = Server(process, process.stdout.readline().split()[-1], None, {}).speak(**frames(3))
         finally:
             process.terminate()
     assert (answer.status, len(answer.body), process.returncode) == (200, 3 * 3840, 0)

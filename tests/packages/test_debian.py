@@ -74,7 +74,7 @@ def test_the_image_needs_a_key(root, image, variables):
 
 def test_the_image_serves(root, image):
     with container(root, image, QUAVER_API_KEY="secret", QUAVER_HOST="127.0.0.1") as process:
-        server = Server(process, process.stdout.readline().split()[-1], None)
+        server = Server(process, process.stdout.readline().split()[-1], None, {})
         assert server.speak(**frames(2)).status == 401
         assert server.speak({"Authorization": "Bearer secret"}, **frames(2)).status == 200
         check = f"export QUAVER_PORT={server.port}; {image['HEALTHCHECK'].partition(' CMD ')[2]}"

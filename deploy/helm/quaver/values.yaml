@@ -10,7 +10,7 @@ apiKey:
   secret: ""
   entry: api-key
 
-# As for `quaver serve --model`. Add base for cloned voices.
+# As for `quaver serve --model`. Add 0.6b-base for cloned voices.
 models: [0.6b]
 # More options of `quaver serve`, and variables as in a container's `env`.
 extraArgs: []
