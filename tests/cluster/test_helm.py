@@ -23,7 +23,7 @@ REQUIRED = {"image": {"repository": "quaver"}, "apiKey": {"secret": "key"}}
 EVERYTHING = {
     "image": {"repository": "quaver", "tag": "cuda", "pullSecrets": ["registry"]},
     "apiKey": {"secret": "key"},
-    "models": ["1.7b", "base"],
+    "models": ["1.7b", "1.7b-base"],
     "extraArgs": ['--instruct=Calm: no "drama" # please'],
     "env": [{"name": "HF_HUB_OFFLINE", "value": "1"}],
     "grpc": {"enabled": True},
