@@ -12,6 +12,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/numbers.h"
+#include "formats/json_text.h"
 
 namespace quaver {
 namespace {
@@ -67,7 +68,7 @@ Header read_header(std::string_view file, const std::filesystem::path& path) {
     std::int64_t size = 0;
     const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), size);
     if (error != std::errc() || size < 0 || __builtin_mul_overflow(count, size, &count)) {
-      reject(path, "has an impossible shape, (", sizes.substr(0, 60), ")");
+      reject(path, "has an impossible shape, ", escaped(sizes.substr(0, 60)));
     }
     header.shape.push_back(size);
     rest = skip(rest.substr(end - rest.data()), ", ");
@@ -112,7 +113,7 @@ NpyArray<T> read_npy(const std::filesystem::path& path) {
   const std::string_view type = header.type;
   if (type.size() != 3 || kinds.find(type[1]) == std::string_view::npos ||
       widths.find(type[2]) == std::string_view::npos) {
-    reject(path, "holds values of type '", type.substr(0, 20), "'; expected ", integers ? "integers" : "floats");
+    reject(path, "holds values of type ", escaped(type.substr(0, 20)), "; expected ", integers ? "integers" : "floats");
   }
   const int width = type[2] - '0';
   const std::int64_t count = element_count(header.shape);

@@ -81,6 +81,10 @@ SafetensorsFile::SafetensorsFile(const std::filesystem::path& path) : TensorSet(
     const json header = json::parse(text);
     for (const auto& [name, entry] : header.items()) {
       if (name == "__metadata__") {
+        // The format allows only strings there, and deep nesting would overflow the stack in dump().
+        if (std::any_of(entry.begin(), entry.end(), std::mem_fn(&json::is_structured))) {
+          fail(ErrorCode::BadModel, path, " is damaged: its metadata is nested");
+        }
         metadata_ = entry.dump();
         continue;
       }

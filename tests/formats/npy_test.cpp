@@ -70,7 +70,9 @@ TEST_F(Npy, SaysWhatIsWrong) {
   write_file(path, "PK\3\4");
   expect_refusal(".npz");
   save("<f4", "(1,)", "abcd");
-  expect_refusal("type '<f4'; expected integers");
+  expect_refusal(R"(type "<f4"; expected integers)");
+  save("\n", "(1,)", "abcd");
+  expect_refusal(R"(type "\n"; expected)");
   save("<i4", "(3,)", "abcdefghi");
   expect_refusal("expected 3 values, found 2");
   std::filesystem::resize_file(path, 30);
@@ -79,6 +81,8 @@ TEST_F(Npy, SaysWhatIsWrong) {
   expect_refusal("4294967296, which does not fit");
   save("<i4", "(4294967296, 4294967296)", "");
   expect_refusal("impossible shape");
+  save("<i4", "(2,\n)", "");
+  expect_refusal(R"(impossible shape, "2,\n")");
 }
 
 }  // namespace

@@ -77,7 +77,8 @@ TEST_F(Safetensors, RefusesADamagedHeader) {
        {entry("F32", "[5]", "[0,16]"), entry("F32", "[-4]", "[0,16]"), entry("F32", "[4.0]", "[0,16]"),
         entry("F32", "4", "[0,16]"), entry("F32", "[4]", "[16,0]"), entry("F32", "[4]", "[0]"),
         entry("F32", "[4611686018427387908]", "[0,16]"), entry("F32", "[4]", "[0,18446744073709551615]"),
-        entry("F32", "[4", "[0,16]"), std::string(R"({"a":1})"), std::string(R"({"a":{}})")}) {
+        entry("F32", "[4", "[0,16]"), std::string(R"({"a":1})"), std::string(R"({"a":{}})"),
+        std::string(R"({"__metadata__":{"a":[]}})")}) {
     SCOPED_TRACE(header);
     save(header);
     expect_refusal("damaged");
