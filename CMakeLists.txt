@@ -70,6 +70,7 @@ if(QUAVER_PROGRAMS)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/sanitizers.cmake)
 include(cmake/layers.cmake)
 include(cmake/cuda.cmake)
 include(cmake/grpc.cmake)

@@ -1,0 +1,155 @@
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "core/files.h"
+#include "fuzz/fuzz.h"
+#include "server/websocket/session.h"
+#include "simulation/backends.h"
+#include "test_model/test_model.h"
+
+namespace quaver::fuzz {
+namespace {
+
+using server::Json;
+
+// On a back end that computes nothing, and with limits that a short input can reach.
+class TestService {
+ public:
+  static server::Service& get() {
+    static TestService one;
+    return one.service_;
+  }
+
+ private:
+  [[nodiscard]] ModelSource model(const char* name, const TestModelOptions& options) const {
+    make_test_model(folder_.path() / name, options);
+    return {.name = folder_.path() / name};
+  }
+
+  TemporaryFolder folder_;
+  server::Settings settings_{.voices_dir = folder_.path() / "voices",
+                             .fixed_frames = 1,
+                             .limits = {.upload_bytes = 1000,
+                                        .input_characters = 200,
+                                        .instruction_characters = 50,
+                                        .frames = 3,
+                                        .message_bytes = 500,
+                                        .live_characters = 200,
+                                        .live_events = 6,
+                                        .wait_seconds = 3600}};
+  Synthesizer synthesizer_{
+      {.model = model("presets", {.size = "tiny-wide"}),
+       .more_models = {model("base", {.type = "base"})},
+       .voices_dir = settings_.voices_dir},
+      std::make_unique<simulation::SimulatedBackend>(simulation::FrameCost(), [](double /*seconds*/) {})};
+  server::Log log_{server::LogLevel::Error};
+  server::Service service_{settings_, synthesizer_, log_};
+};
+
+// A recording that is not in the message would name some file or host.
+bool points_outside(std::string_view message) {
+  const Json event = Json::parse(message, nullptr, false);
+  if (!event.is_object()) return false;
+  for (const char* place : {"/ref_audio", "/references/0/audio_path"}) {
+    const Json::json_pointer pointer(place);
+    const auto* address = event.contains(pointer) ? event[pointer].get_ptr<const std::string*>() : nullptr;
+    if (address != nullptr && !address->starts_with("data:")) return true;
+  }
+  return false;
+}
+
+class WebSocketClient {
+ public:
+  void send(std::string_view line) {
+    if (line == "silence") {
+      if (!session_.close_code() && session_.patience_seconds()) session_.on_silence();
+    } else if (line == "drain") {
+      session_.on_drain();
+    } else if (line.empty()) {
+      read_while([&] { return !session_.close_code() && !session_.patience_seconds(); });
+    } else if (!points_outside(line) && session_.expect(line.size())) {
+      session_.receive({.bytes = std::string(line), .binary = line == "binary"});
+      read_while([&] { return session_.is_configuring(); });
+    }
+  }
+
+ private:
+  template <class Waits>
+  void read_while(const Waits& waits) {
+    do {
+      while (const std::optional<server::Message> message = session_.next()) take(*message);
+      std::this_thread::yield();
+    } while (waits());
+  }
+
+  void take(const server::Message& message) {
+    check(!failed_, "nothing follows an error");
+    if (message.binary) {
+      check(started_, "audio comes inside a response");
+      ++chunks_;
+      return;
+    }
+    const Json event = Json::parse(message.bytes);
+    const std::string type = event.at("type");
+    if (type == "response.started") check(!std::exchange(started_, true), "a response starts once");
+    if (type == "response.done") {
+      check(event.at("audio_chunks") == std::exchange(chunks_, 0), "the chunks are counted");
+      started_ = false;
+    }
+    if (type == "error") {
+      failed_ = true;
+      check(session_.close_code().has_value(), "an error closes the socket");
+      // The back end never ends an utterance.
+      check(session_.close_code() != server::CloseCode::InternalError || event.at("error").at("code") == "frame_limit",
+            "no message makes the server fail: ", message.bytes);
+    }
+  }
+
+  server::Session session_{TestService::get(), [] {}};
+  bool started_ = false;
+  bool failed_ = false;
+  int chunks_ = 0;
+};
+
+// A message on each line. An empty one waits for the response.
+void run_websocket(std::string_view input) {
+  WebSocketClient client;
+  std::istringstream lines{std::string(input)};
+  for (std::string line; std::getline(lines, line);) client.send(line);
+}
+
+std::vector<std::string> websocket_seeds() {
+  const std::string response = R"(
+{"type":"input_text.append","sequence":0,"text":"Hi, 2 <break/>"}
+{"type":"input_text.flush","sequence":1}
+{"type":"input_text.end","sequence":2}
+
+)";
+  const Json by_type = {{"string", "auto"}, {"boolean", true}, {"integer", 2}, {"number", 0.5}, {"array", {0.5, 1}}};
+  std::vector<Json> starts = {{{"ref_audio", "data:audio/wav;base64,AAAA"}, {"ref_text", "Hi."}},
+                              {{"references", {{{"audio_path", "data:,"}, {"text", "Hi."}}}}},
+                              {{"speaker_embedding", std::vector<int>(64, 1)}, {"task_type", "Base"}},
+                              {{"voice", {{"id", "alloy"}}}, {"model", "tts-1"}, {"language", "ru"}},
+                              {{"dictionary", "Hi = Ho"}, {"extra_params", {{"top_k", -1}}}}};
+  const Json fields = server::speech_request_schema(server::Channel::WebSocket).at("properties");
+  for (const auto& [name, field] : fields.items()) {
+    starts.push_back({{name, by_type.value(field.value("type", ""), Json())}});
+  }
+  for (const Json& format : fields.at("response_format").at("enum")) {
+    starts.push_back({{"response_format", format}, {"sample_rate", 16000}});
+  }
+  std::vector<std::string> seeds;
+  for (Json& start : starts) {
+    start["type"] = "request.start";
+    seeds.push_back(start.dump() + response);
+  }
+  for (const char* ending : {R"({"type":"response.cancel"})", "silence", "drain", "binary"}) {
+    seeds.push_back(concat(R"({"type":"request.start","keep_open":true})", '\n', ending, response, response));
+  }
+  return seeds;
+}
+
+const Target websocket("websocket", run_websocket, websocket_seeds);
+
+}  // namespace
+}  // namespace quaver::fuzz
