@@ -43,8 +43,10 @@ def http_client(port: int) -> Speak:
 
 
 def grpc_client(port: int) -> Speak:
-    call = method(grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)]), "SynthesizeStream")
-    return lambda text: (chunk.audio_data for chunk in call({"text": text}))
+    # By default the client starts a thread for each call.
+    options = [("SingleThreadedUnaryStream", 1), ("grpc.enable_http_proxy", 0)]
+    channel = grpc.insecure_channel(f"127.0.0.1:{port}", options)
+    return lambda text: (chunk.audio_data for chunk in method(channel, "SynthesizeStream")({"text": text}))
 
 
 def wyoming_client(port: int) -> Speak:
@@ -67,9 +69,8 @@ CLIENTS = {"HTTP": http_client, "gRPC": grpc_client, "Wyoming": wyoming_client}
 
 
 @contextlib.contextmanager
-def connected(model: str, protocol: str, *options: str) -> Iterator[tuple[Speak, int]]:
+def connected(command: list[str], protocol: str) -> Iterator[tuple[Speak, int]]:
     """A client of a new server, and that server's process id."""
-    command = [str(TEST_SERVER), model, "0", "0", "--protocols", "--max-streams=32", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
@@ -88,21 +89,20 @@ def first_audio_ms(speak: Speak) -> float:
     return elapsed * 1000
 
 
-def latency(model: str, requests: int) -> None:
-    command = [str(TEST_SERVER), model, "0", "0", "--max-streams=32", f"--library={requests}"]
-    baseline = float(subprocess.check_output(command))
+def latency(command: list[str], requests: int) -> None:
+    baseline = float(subprocess.check_output([*command, f"--library={requests}"]))
     print(f"library  median {baseline:.2f} ms")
     for protocol in CLIENTS:
-        with connected(model, protocol) as (speak, _):
+        with connected(command, protocol) as (speak, _):
             times = [first_audio_ms(speak) for _ in range(requests)]
         median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
         print(f"{protocol:8} median {median:.2f} ms, p95 {p95:.2f} ms; adds {median - baseline:.2f} ms")
 
 
-def memory(model: str) -> None:
+def memory(command: list[str]) -> None:
     for protocol in CLIENTS:
         for chapters in (1, 10):
-            with connected(model, protocol, "--books") as (speak, pid):
+            with connected([*command, "--books"], protocol) as (speak, pid):
                 text = SENTENCE * (chapters * CHAPTER_CHARACTERS // len(SENTENCE))
                 minutes = sum(map(len, speak(text))) / 48_000 / 60
                 [peak] = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
@@ -114,8 +114,10 @@ if __name__ == "__main__":
     parser.add_argument("model")
     parser.add_argument("measure", choices=["latency", "memory"])
     parser.add_argument("--requests", type=int, default=1000)
+    parser.add_argument("--frame-ms", default="0")
     arguments = parser.parse_args()
+    serve = [str(TEST_SERVER), arguments.model, "0", arguments.frame_ms, "--protocols", "--max-streams=32"]
     if arguments.measure == "latency":
-        latency(arguments.model, arguments.requests)
+        latency(serve, arguments.requests)
     else:
-        memory(arguments.model)
+        memory(serve)

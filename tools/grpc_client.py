@@ -23,6 +23,7 @@ def service() -> Any:
     return pool.FindServiceByName(SERVICE)
 
 
+@functools.lru_cache(8)
 def method(channel: grpc.Channel, name: str) -> Any:
     """A call whose requests are dictionaries."""
     described = service().methods_by_name[name]

@@ -276,6 +276,12 @@ def test_a_client_that_stops_reading_or_writing_is_dropped(serve, echo_model):
             list(call)
 
 
+def test_an_idle_connection_is_closed(serve, model):
+    host, port = serve(model, *GRPC, "--idle-timeout", 0.2).others["gRPC"].split(":")
+    with socket.create_connection((host, int(port)), timeout=PATIENCE) as connection:
+        assert connection.makefile("rb").read()[3] == 4  # HTTP/2's settings, and in time the end
+
+
 @pytest.mark.parametrize("limit", [("--max-streams", 1, "--max-wait", 0.1), ("--max-connections", 1)])
 def test_overload_is_refused(serve, model, limit):
     client = Client(serve(model, *GRPC, *limit))

@@ -19,14 +19,11 @@ class WyomingConnection final : public Connection {
     SystemError gone;
     socket_.non_blocking(true, gone);
     session_.emplace(service(), waker());
+    if (service().connections > limits().connections) surplus_since_ = Clock::now();
     pump();
-    // Past the limit a client has only a moment to ask, and be refused.
-    if (service().connections > limits().connections) set_deadline(moment_seconds);
   }
 
  private:
-  static constexpr double moment_seconds = 2;
-
   std::shared_ptr<WyomingConnection> shared() {
     return std::static_pointer_cast<WyomingConnection>(shared_from_this());
   }
@@ -76,6 +73,8 @@ class WyomingConnection final : public Connection {
       socket_.shutdown(Socket::shutdown_send, gone);
       set_deadline(limits().input_seconds);
     }
+    // Past the limit a client has only a moment to ask, and be refused.
+    if (surplus_since_ && !session_->responding()) set_deadline(2 - seconds_since(*surplus_since_));
   }
 
   void on_deadline() override {
@@ -95,10 +94,10 @@ class WyomingConnection final : public Connection {
 
   void release() override {
     SystemError gone;
-    if (session_ && (session_->responding() || session_->failed())) {
-      session_->fail(shutting_down());
+    if (session_) {
+      if (session_->responding()) session_->fail(shutting_down());
       limit_unsent_bytes(socket_, std::numeric_limits<int>::max());
-      socket_.write_some(asio::buffer(unsent_ += session_->next()), gone);
+      socket_.write_some(asio::buffer(unsent_ += session_->unsent()), gone);
     }
     socket_.close(gone);
     session_.reset();
@@ -108,6 +107,7 @@ class WyomingConnection final : public Connection {
   Socket socket_;
   std::optional<WyomingSession> session_;
   std::optional<Counted> in_progress_;
+  std::optional<Clock::time_point> surplus_since_;
   std::array<char, 4096> block_{};
   std::string unsent_;
   bool reading_ = false;

@@ -21,6 +21,8 @@ class WyomingSession {
   [[nodiscard]] bool wants_bytes() const;
   // What to send next, if anything. Audio is read only here, so a slow reader pauses its speech.
   std::string next();
+  // What is ready to be sent, without any more work.
+  [[nodiscard]] const std::string& unsent() const { return outgoing_; }
 
   // Seconds until the client has been silent for too long; nothing while it waits for the rest of a response.
   [[nodiscard]] std::optional<double> patience_left() const;
