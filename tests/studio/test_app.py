@@ -51,7 +51,7 @@ def app(*options, port=0, **streams):
 
 
 def server_of(process):
-    return Server(process, process.stdout.readline().removeprefix("Listening on ").strip(), None)
+    return Server(process, process.stdout.readline().removeprefix("Listening on ").strip(), log_file=None, others={})
 
 
 def test_with_no_display_the_browser_gets_a_private_server(page, echo_model, tmp_path):
