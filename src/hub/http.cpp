@@ -51,6 +51,9 @@ class Attempt {
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(settings.stall_timeout.count()));
     set(CURLOPT_WRITEFUNCTION, &on_body);
     set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_XFERINFOFUNCTION, &on_tick);
+    set(CURLOPT_XFERINFODATA, this);
+    set(CURLOPT_NOPROGRESS, 0L);
     if (const char* file = certificate_file()) set(CURLOPT_CAINFO, file);
     if (first_ > 0) set(CURLOPT_RANGE, (std::to_string(first_) + "-").c_str());
     if (!settings.token.empty()) {
@@ -101,6 +104,11 @@ class Attempt {
       attempt.thrown_ = std::current_exception();
       return CURL_WRITEFUNC_ERROR;
     }
+  }
+
+  static int on_tick(void* self, curl_off_t /*total*/, curl_off_t /*done*/, curl_off_t /*up*/, curl_off_t /*sent*/) {
+    char none = 0;
+    return on_body(&none, 1, 0, self) == 0 ? 0 : 1;
   }
 
   std::uint64_t& position_;
