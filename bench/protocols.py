@@ -3,7 +3,7 @@
     PYTHONPATH=tools .venv/bin/python bench/protocols.py MODEL {latency,memory}
 
 Both run on the test back end, so any tiny model will do. The baseline is the same request made to the library, in the
-server's own process. What is added therefore includes this program's Python clients.
+server's own process, in the best of five runs. What is added therefore includes this program's Python clients.
 """
 
 import argparse
@@ -90,7 +90,8 @@ def first_audio_ms(speak: Speak) -> float:
 
 
 def latency(command: list[str], requests: int) -> None:
-    baseline = float(subprocess.check_output([*command, f"--library={requests}"]))
+    # A run whose reader shares the engine's core is ten times as slow, which would flatter the protocols.
+    baseline = min(float(subprocess.check_output([*command, f"--library={requests}"])) for _ in range(5))
     print(f"library  median {baseline:.2f} ms")
     for protocol in CLIENTS:
         with connected(command, protocol) as (speak, _):
