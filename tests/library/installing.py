@@ -1,5 +1,6 @@
 """What the tests of the installed library and package share."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from program import BINARY, parse_wav, quaver
 BUILD = BINARY.parent
 ROOT = Path(__file__).parents[2]
 HUB_MODEL = "someone/tiny"
-SENTENCE = "The river ran past the mill and on to the sea. "
+CHAPTER = "The river ran past the mill and on to the sea. " * 100
 
 
 def run(*command, **options):
@@ -27,7 +28,8 @@ def assert_said_by_the_program(samples, *arguments):
 
 def peak_and_output(command):
     """The most kilobytes that it had resident, and the number of bytes that it printed."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]  # a tiny model gains nothing from more
+    with subprocess.Popen([*one_core, *command], stdout=subprocess.PIPE) as process:
         size = peak = 0
         # The peak that wait() reports would start from this process's size.
         with Path(f"/proc/{process.pid}/status").open() as status:
@@ -39,9 +41,9 @@ def peak_and_output(command):
     return peak, size
 
 
-def assert_flat_memory(command_for, sentences):
+def assert_flat_memory(command_for):
     """`command_for(text)` must print float32 audio, and grow by far less than that with ten times the text."""
-    short, _ = peak_and_output(command_for(SENTENCE * sentences))
-    long, size = peak_and_output(command_for(SENTENCE * sentences * 10))
-    print(f"{sentences} sentences: {short} kB; ten times that: {long} kB, for {size // 1000} kB of audio")
+    short, _ = peak_and_output(command_for(CHAPTER))
+    long, size = peak_and_output(command_for(CHAPTER * 10))
+    print(f"A chapter: {short} kB; ten times that: {long} kB, for {size // 1000} kB of audio")
     assert long - short < size / 1000 / 5

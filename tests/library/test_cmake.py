@@ -44,7 +44,7 @@ def test_an_error_crosses_from_the_library(examples, echo_model, example):
 @pytest.mark.slow
 def test_c_streams_a_chapter_in_flat_memory(examples, echo_model):
     options = ["layout", "streaming", "live", "true"]
-    assert_flat_memory(lambda text: [examples / "speak_c", echo_model, text, *options], 200)
+    assert_flat_memory(lambda text: [examples / "speak_c", echo_model, text, *options])
 
 
 def test_pkg_config_finds_it(library_path, tmp_path):

@@ -105,7 +105,7 @@ def test_the_benchmark_runs(python, model):
 @pytest.mark.slow
 def test_python_streams_a_chapter_in_flat_memory(python, echo_model):
     stream = "for samples in tts.stream(sys.argv[2], layout='streaming'): sys.stdout.buffer.write(samples)"
-    assert_flat_memory(lambda text: python(LOAD + stream, echo_model, text), 200)
+    assert_flat_memory(lambda text: python(LOAD + stream, echo_model, text))
 
 
 @pytest.fixture(scope="module")
