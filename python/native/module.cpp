@@ -30,7 +30,7 @@ NamedOptions named(const Pairs& pairs) {
 }
 
 // Paths and voice files may hold any bytes.
-nb::str lenient(std::string_view text) {
+nb::str lenient(const std::string& text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
