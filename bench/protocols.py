@@ -90,7 +90,7 @@ def first_audio_ms(speak: Speak) -> float:
 
 
 def latency(command: list[str], requests: int) -> None:
-    # A run whose reader shares the engine's core is ten times as slow, which would flatter the protocols.
+    # Now and then a run is ten times as slow, which would flatter the protocols.
     baseline = min(float(subprocess.check_output([*command, f"--library={requests}"])) for _ in range(5))
     print(f"library  median {baseline:.2f} ms")
     for protocol in CLIENTS:
