@@ -131,7 +131,7 @@ fs::path nearest_folder(fs::path out) {
   return out;
 }
 
-// Making each name first, which fails if it is taken, lets the rename replace nothing but that empty file.
+// Unlike a rename, a link replaces nothing. Some file systems, such as FAT, have no links.
 void promote(const fs::path& drafts, const fs::path& out, const std::vector<Conversion::File>& files) {
   std::error_code error;
   create_directories(out, error);
@@ -139,13 +139,11 @@ void promote(const fs::path& drafts, const fs::path& out, const std::vector<Conv
   std::list<ScratchPath> promoted;
   for (const auto& [path, was_there] : files) {
     if (was_there) continue;
-    std::FILE* claim = std::fopen(path.c_str(), "wx");
-    if (claim == nullptr && errno == EEXIST) refuse_to_replace(path);
-    if (claim == nullptr) check({errno, std::generic_category()}, path);
-    promoted.emplace_back(path);
-    std::ignore = std::fclose(claim);
-    rename(drafts / path.filename(), path, error);
+    create_hard_link(drafts / path.filename(), path, error);
+    if (error == std::errc::file_exists) refuse_to_replace(path);
+    if (error) rename(drafts / path.filename(), path, error);
     check(error, path);
+    promoted.emplace_back(path);
   }
   for (ScratchPath& path : promoted) path.keep();
 }
