@@ -271,7 +271,7 @@ void describe(const Rule& rule, Json& properties) {
     Json& property = properties[spelling];
     const std::string_view first = rule.spellings.front();
     property["description"] = spelling == first ? rule.description : concat("The same as ", first, ".");
-    if (*rule.type != '\0') property["type"] = rule.type;
+    if (*rule.type != '\0') property["type"] = Json::array({rule.type, "null"});
   }
 }
 
@@ -330,6 +330,7 @@ Json speech_request_schema(Channel channel) {
     }
   }
   properties["response_format"]["enum"] = format_names();
+  properties["response_format"]["enum"].push_back(nullptr);
   return schema;
 }
 
