@@ -84,6 +84,13 @@ def test_decode_gives_the_speech_back(say, model, resave):
     assert quaver("decode", "codes.npy", "--model", model, "-o", "-").stdout == spoken
 
 
+def test_a_long_stream_has_the_same_samples_in_a_listeners_chunks_and_in_a_decoders(model):
+    options = ["--model", model, "--threads", 1, "-o", "-", "--format", "pcm"]
+    heard = quaver("say", "Hi.", *options, "--raw", "--ignore-eos", "--max-frames", 400, "--save-codes", "a.npy").stdout
+    assert len(heard) == 400 * 1920 * 2
+    assert quaver("decode", "a.npy", *options).stdout == heard
+
+
 @pytest.mark.parametrize(
     ("codes", "words"),
     [

@@ -47,6 +47,15 @@ def test_a_container_holds_all_of_the_sound(hello, name, rate, delivery):
 
 
 @needs_ffmpeg
+def test_five_sentences_through_a_pipe_are_one_stream(echo_model):
+    text = "\n\n".join(f"This is line {number} of them." for number in range(5))
+    say = ["say", text, "--model", echo_model, "--streaming", "--seed", 1, "-o", "-", "--format"]
+    length = len(quaver(*say, "pcm").stdout) // 2
+    for name in ("wav", "mp3"):
+        assert 0 <= len(ffmpeg("pipe:", 24000, data=quaver(*say, name).stdout)) - length < 2400
+
+
+@needs_ffmpeg
 def test_a_flac_file_states_its_length(hello):
     quaver(*hello, "-o", "a.flac")
     probe = subprocess.check_output(["ffprobe", "-v", "error", "-show_streams", "-of", "json", "a.flac"])

@@ -5,6 +5,7 @@ import functools
 import http.server
 import io
 import json
+import resource
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,10 +16,9 @@ from websockets.sync.client import connect
 from program import quaver
 from recordings import TRANSCRIPT, encoded, hum
 from serving import FRAME_BYTES, SPEECH, eventually, serving, speech
+from uploads import CLIP, VOICES, data_url, upload
 
-VOICES = "/v1/audio/voices"
 OPTIONS = ["--fixed-frames", 4, "--max-wait", 30]
-CLIP = encoded(hum())
 KEY = {"Authorization": "Bearer sesame"}
 
 
@@ -28,21 +28,6 @@ def server(model, base_model, design_model, tmp_path_factory):
     ids = ["--model-id", "presets", "--model-id", "base", "--model-id", "design"]
     with serving(model, *others, *ids, *OPTIONS, "--voice-alias", "narrator=serena") as running:
         yield running
-
-
-def data_url(data):
-    return "data:audio/wav;base64," + base64.b64encode(data).decode()
-
-
-def upload(server, name, headers=None, **fields):
-    body = b""
-    for field, value in ({"name": name, "consent": "c-1", "audio_sample": CLIP} | fields).items():
-        file = '; filename="a;name=b.wav"\r\nContent-Type: audio/wav' if isinstance(value, bytes) else ""
-        if value is not None:
-            body += f'--edge\r\nContent-Disposition: form-data; name="{field}"{file}\r\n\r\n'.encode()
-            body += (value if file else value.encode()) + b"\r\n"
-    form = {"Content-Type": "multipart/form-data; boundary=edge"}
-    return server.request("POST", VOICES, body + b"--edge--\r\n", form | (headers or {}))
 
 
 def audio(server, **fields):
@@ -219,6 +204,16 @@ def test_a_bad_upload_saves_nothing(server, name, fields, cause):
     before = saved(server)
     assert cause in upload(server, name, **fields).error(400)["message"]
     assert saved(server) == before
+
+
+def test_a_full_disk_keeps_the_old_voice(serve, base_model, tmp_path):
+    full = serve(base_model, *OPTIONS, "--voices-dir", tmp_path)
+    upload(full, "me")
+    before = audio(full, voice="me")
+    resource.prlimit(full.process.pid, resource.RLIMIT_FSIZE, (50_000, 50_000))
+    assert upload(full, "me", audio_sample=encoded(hum(pitch=220))).error(500)
+    assert audio(full, voice="me") == before
+    assert [path.name for path in tmp_path.iterdir()] == ["me.qvoice"]
 
 
 def test_the_key_and_the_origin_guard_the_voices(server, serve, base_model, tmp_path):

@@ -137,6 +137,12 @@ def test_a_bad_config_file_stops_the_start(model, tmp_path, text, words):
     assert "sesame" not in message
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_config_file_as_windows_saves_it(serve, model, tmp_path, encoding):
+    (tmp_path / "quaver.json").write_text('{\n"model-id": "café"\n}\n', encoding=encoding, newline="\r\n")
+    assert serve(model, "--config", tmp_path / "quaver.json").get("/v1/models").json()["data"][0]["id"] == "café"
+
+
 def test_a_bad_variable_is_named(model):
     assert "QUAVER_MAX_STREAMS" in refused_start(model, env={"QUAVER_MAX_STREAMS": "many"})
 
