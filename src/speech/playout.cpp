@@ -1,12 +1,14 @@
 #include "speech/playout.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace quaver {
 namespace {
 
 // Steps vary, so a machine this near to real time is treated as falling behind.
 constexpr double pace_margin = 1.05;
+constexpr double pause_piece_seconds = 10;
 
 template <class Element>
 void move_to_end(std::vector<Element>& from, std::vector<Element>& to) {
@@ -64,7 +66,31 @@ void Playout::release(Audio& audio, double now) {
   move_to_end(held_.starts, audio.starts);
 }
 
+bool Playout::fits_pause(const Chunk& chunk, double& seconds_left) {
+  if (chunk.segment == utterance_ || leads_.empty() || !leads_.front().join.exact) return true;
+  Join& join = leads_.front().join;
+  if (join.pause_seconds <= seconds_left) {
+    seconds_left -= join.pause_seconds;
+    return true;
+  }
+  shaper_.begin({seconds_left, /*exact=*/true, join.voice}, held_.samples);
+  join.pause_seconds -= seconds_left;
+  return false;
+}
+
 std::optional<Audio> Playout::pass(const Output& output, double now) {
+  std::optional<Audio> audio = play(output, now);
+  if (paused_chunk_) paused_output_ = output;
+  return audio;
+}
+
+std::optional<Audio> Playout::resume(double now) {
+  std::optional<Audio> audio = paused_output_ ? play(*paused_output_, now) : std::nullopt;
+  if (!paused_chunk_) paused_output_.reset();
+  return audio;
+}
+
+std::optional<Audio> Playout::play(const Output& output, double now) {
   // By the time that an utterance's end is read, the engine no longer counts its listener.
   if (output.pace.share > 0) share_ = output.pace.share;
   Audio audio;
@@ -74,7 +100,14 @@ std::optional<Audio> Playout::pass(const Output& output, double now) {
       slow_factor_ = share_;
     release(audio, now);
   };
-  for (const Chunk& chunk : output.chunks) {
+  double pause_seconds_left = pause_piece_seconds;
+  for (std::size_t i = std::exchange(paused_chunk_, std::nullopt).value_or(0); i < output.chunks.size(); ++i) {
+    const Chunk& chunk = output.chunks[i];
+    if (!fits_pause(chunk, pause_seconds_left)) {
+      paused_chunk_ = i;
+      release(audio, now);
+      return audio;
+    }
     if (chunk.ends_segment) {
       if (chunk.segment != utterance_) begin(chunk.segment, now);
       shaper_.flush(held_.samples);

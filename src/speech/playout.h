@@ -32,6 +32,9 @@ class Playout {
   void expect(const Lead& lead) { leads_.push_back(lead); }
   // What may be given to the reader now.
   std::optional<Audio> pass(const Output& output, double now);
+  // A text may ask for an hour of silence, which is given in pieces. Until that is over, call resume() and not pass().
+  [[nodiscard]] bool is_in_pause() const { return paused_output_.has_value(); }
+  std::optional<Audio> resume(double now);
 
   // When the listener will have played all that was passed and all that is held; nothing if it hears nothing now.
   [[nodiscard]] std::optional<double> dry_time(double now) const;
@@ -41,6 +44,9 @@ class Playout {
   [[nodiscard]] double slow_factor() const { return slow_factor_; }
 
  private:
+  std::optional<Audio> play(const Output& output, double now);
+  // Takes the chunk's exact pause out of `seconds_left`. If that is too little, it gives so much and returns false.
+  bool fits_pause(const Chunk& chunk, double& seconds_left);
   void begin(int utterance, double now);
   void add(const Chunk& chunk, double now);
   [[nodiscard]] double held_seconds() const;
@@ -50,6 +56,8 @@ class Playout {
   PlayoutOptions options_;
   Shaper shaper_;
   std::deque<Lead> leads_;
+  std::optional<Output> paused_output_;
+  std::optional<std::size_t> paused_chunk_;  // in it
   Audio held_;
   bool holding_ = true;
   int utterance_ = -1;

@@ -54,6 +54,10 @@ std::optional<StopReason> Stream::Impl::stop_reason() const {
 }
 
 std::optional<Audio> Stream::Impl::take_audio() {
+  if (playout_.is_in_pause()) {
+    open_.engine.wake_at(*open_.channel, 0);
+    return playout_.resume(open_.engine.now());
+  }
   std::optional<Audio> audio;
   Output last;
   open_.engine.take(*open_.channel, [&](const Output& output) {
@@ -66,13 +70,13 @@ std::optional<Audio> Stream::Impl::take_audio() {
     last = {.stop_reason = output.stop_reason, .failure = output.failure};
     return playout_.dry_time(now);
   });
-  if (!last.failure) {
-    stop_reason_ = last.stop_reason;
-  } else if (audio) {
-    // The failure waits for the next call, which has to be asked for.
+  if (playout_.is_in_pause() || (last.failure && audio)) {
+    // The rest of the pause, or the failure, waits for the next call, which has to be asked for.
     open_.engine.wake_at(*open_.channel, 0);
-  } else {
+  } else if (last.failure) {
     std::rethrow_exception(last.failure);
+  } else {
+    stop_reason_ = last.stop_reason;
   }
   return audio;
 }

@@ -24,6 +24,19 @@ def test_speaks_to_the_end_and_reports_it(echo_model):
     assert report["load_ms"] > 0
 
 
+def test_long_pauses_are_exact_though_they_are_given_in_pieces(echo_model):
+    def samples(seconds):
+        pause = f'<break time="{seconds}s"/>'
+        arguments = ["--model", echo_model, "--streaming", "--seed", 1, "--keep-silence", "-o", "-"]
+        return parse_wav(quaver("say", f"{pause}One.{pause}Two.{pause}", *arguments).stdout).samples
+
+    short = samples(1)
+    for seconds in (5, 25.5):
+        long = samples(seconds)
+        assert len(long) - len(short) == 3 * (seconds - 1) * 24000
+        assert np.array_equal(long[long != 0], short[short != 0])
+
+
 def test_frame_limit_keeps_the_audio_and_says_so(model):
     result = quaver("say", "Hello.", "--model", model, "--raw", "--max-frames", 3, "-o", "a.wav", "--json", status=3)
     assert json.loads(result.stdout)["stop_reason"] == "frame_limit"

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -84,6 +85,10 @@ class Server:
         """The value of one series, named with its labels; 0 if it has none yet."""
         lines = (line.rpartition(" ") for line in self.get("/metrics").body.decode().splitlines())
         return next((float(value) for series, _, value in lines if series == name), 0)
+
+    def megabytes(self, kind):
+        """A figure of memory from /proc/PID/status."""
+        return int(re.search(rf"{kind}:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1000
 
     def log(self):
         return [json.loads(line) for line in self.log_file.read_text().split("\n")[:-1]]

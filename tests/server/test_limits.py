@@ -129,6 +129,15 @@ def test_a_dictionary_is_no_way_round_the_limit_on_input(server):
         assert "10 times as long" in server.request("POST", route, fields).error(400)["message"]
 
 
+def test_an_hour_of_silence_is_never_held_at_once(serve, echo_model):
+    fresh = serve(echo_model)
+    before = fresh.megabytes("VmHWM")
+    with fresh.connect() as connection:
+        connection.request("POST", SPEECH, json.dumps(held_audio(60) | {"stream": True}))
+        assert len(connection.getresponse().read(20_000_000)) == 20_000_000
+    assert fresh.megabytes("VmHWM") < before + 300, "its samples take 691 MB"
+
+
 def test_a_thousand_voices(serve, base_model, tmp_path):
     full = serve(base_model, "--voices-dir", tmp_path)
     upload(full, "first")

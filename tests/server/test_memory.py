@@ -2,8 +2,6 @@
 
 import json
 import random
-import re
-from pathlib import Path
 
 import pytest
 
@@ -26,7 +24,7 @@ def test_memory_levels_off_with_one_off_clones_and_a_stalled_reader(serve, model
             if draw.random() < 0.5:
                 fields |= {"ref_audio": data_url(encoded(hum(2, draw.uniform(90, 300)))), "ref_text": TRANSCRIPT}
             assert server.speak(response_format=draw.choice(["mp3", "opus", "flac"]), **fields).status == 200
-        return int(re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1000
+        return server.megabytes("RssAnon")
 
     with server.connect() as stalled:
         stalled.request(

@@ -2,8 +2,11 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <set>
 #include <thread>
+#include <tuple>
 
+#include "core/fail.h"
 #include "core/files.h"
 #include "core/random.h"
 #include "quaver/voice.h"
@@ -68,6 +71,29 @@ TEST(Cloning, ManyAtOnceEqualTheirSoloRunsWithoutCaches) {
   for (std::size_t i = 0; i < streams.size(); ++i) {
     EXPECT_TRUE(hear(streams[i]).is_same_as(expected[i % requests.size()])) << i;
   }
+}
+
+TEST(Cloning, ALongTextGoesInShortPassagesWithTheSamplingThatWasAskedFor) {
+  std::set<std::tuple<float, int, float>> settings;
+  int most_rows = 0;
+  const auto watch = [&](Stage stage, Step& step) {
+    for (const Span& span : stage == Stage::Talker ? step.spans : std::vector<Span>()) {
+      settings.emplace(span.sampling.temperature, span.sampling.top_k, span.sampling.top_p);
+      most_rows = std::max(most_rows, span.position + span.rows);
+    }
+  };
+  {
+    const Rig rig({.model = base_model()}, {.after_step = watch});
+    const Request request{.talker = {.temperature = 0.25F, .top_k = 7, .top_p = 0.5F},
+                          .max_frames = 8,
+                          .buffered = true,
+                          .reference = recording(0)};
+    const std::string text = join(std::vector<std::string>(50, "The ferry leaves the northern harbour."), " ");
+    EXPECT_EQ(hear(rig->speak(text, request)).frames(), 8);
+  }
+  EXPECT_THAT(settings, testing::ElementsAre(std::tuple(0.25F, 7, 0.5F)));
+  EXPECT_GT(most_rows, 100) << "a passage's text all comes before its first frame";
+  EXPECT_LT(most_rows, 400);
 }
 
 TEST(Cloning, LiveTextIsTakenInWholeSentences) {
