@@ -86,8 +86,8 @@ TEST(Cloning, ALongTextGoesInShortPassagesWithTheSamplingThatWasAskedFor) {
     const Rig rig({.model = base_model()}, {.after_step = watch});
     const Request request{.talker = {.temperature = 0.25F, .top_k = 7, .top_p = 0.5F},
                           .max_frames = 8,
-                          .buffered = true,
-                          .reference = recording(0)};
+                          .reference = recording(0),
+                          .buffered = true};
     const std::string text = join(std::vector<std::string>(50, "The ferry leaves the northern harbour."), " ");
     EXPECT_EQ(hear(rig->speak(text, request)).frames(), 8);
   }
