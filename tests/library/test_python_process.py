@@ -138,8 +138,9 @@ def test_installed_from_a_git_url_it_speaks(venv, pip_environment, echo_model):
 @pytest.mark.slow
 def test_a_repaired_wheel_is_self_contained_and_speaks(venv, pip_environment, echo_model, tmp_path):
     run(venv / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, f"git+{ROOT.as_uri()}", env=pip_environment)
-    run(venv / "pip", "install", "auditwheel==6.8.2")
-    run(venv / "auditwheel", "repair", "--wheel-dir", tmp_path / "repaired", *tmp_path.glob("*.whl"))
+    run(venv / "pip", "install", "auditwheel==6.8.2", "patchelf>=0.17")  # Debian 12's is too old for it
+    on_path = os.environ | {"PATH": f"{venv}:{os.environ['PATH']}"}
+    run("auditwheel", "repair", "--wheel-dir", tmp_path / "repaired", *tmp_path.glob("*.whl"), env=on_path)
     run(venv / "pip", "install", *tmp_path.glob("repaired/*manylinux*.whl"))
     assert_speaks(venv, echo_model)
 
