@@ -151,7 +151,7 @@ class PanelPacker {
     // The others are rounded just as inputs are.
     const float* row = row_.data();
     Format plain = format_ == Format::Bf16Weights ? Format::Bf16 : format_;
-    if (format_ == Format::Int8Magnitudes) plain = Format::Int8;
+    if (format_ == Format::Int8Pairs) plain = Format::Int8;
     set_.vector.encode_rows({&row, 1}, matrix_.inputs, {}, plain, nullptr, encoded_.data());
   }
 
@@ -225,7 +225,7 @@ class PanelPacker {
   }
 
   void scatter(int lane, std::size_t first_block) const {
-    const std::uint32_t flip = format_ == Format::Int8 && set_.matrix.unsigned_weights ? 0x80808080 : 0;
+    const std::uint32_t flip = sizes_.weight_bits == 8 && set_.matrix.unsigned_weights ? 0x80808080 : 0;
     const std::byte* values_end = encoded_.data() + sizes_.weight_bytes(matrix_.inputs);
     const auto* scales = reinterpret_cast<const BlockScale*>(values_end);
     for (int block = 0; block < blocks_; ++block) {

@@ -32,8 +32,8 @@ enum class Format {
   Int16,
   Int16Long,  // the same in blocks of 96, which spend less of the time on scales
   Int8,
-  Int8Magnitudes,  // a block of inputs is its magnitudes, then a mask of all ones for each negative value
-  Int4,            // by inputs as in Int8. A byte holds two weights plus 8, four inputs apart, the earlier one low
+  Int8Pairs,  // the sum of each pair of inputs fits 8 bits too, so that their two products fit 16
+  Int4,       // by inputs as in Int8. A byte holds two weights plus 8, four inputs apart, the earlier one low
 };
 constexpr int format_count = 9;
 constexpr int int16_input_peak = 8191;
@@ -52,7 +52,7 @@ struct FormatSizes {
 constexpr FormatSizes sizes_of(Format format) {
   constexpr FormatSizes sizes[format_count] = {{32, 4, 0, 1}, {16, 4, 0, 1}, {16, 4, 0, 1},
                                                {16, 2, 0, 2}, {16, 2, 4, 2}, {16, 2, 4, 2, 96},
-                                               {8, 1, 2, 4},  {8, 2, 2, 4},  {4, 1, 2, 8}};
+                                               {8, 1, 2, 4},  {8, 1, 2, 4},  {4, 1, 2, 8}};
   return sizes[static_cast<int>(format)];
 }
 
@@ -65,9 +65,8 @@ constexpr std::size_t block_offset(std::size_t block, std::size_t block_bytes, s
 
 struct BlockScale {
   float scale = 0;
-  // What an 8-bit sum starts from. For Int8, -128 times the sum of the block, which undoes a shift of the weights to
-  // unsigned, and for Int4, -8 times. For Int8Magnitudes, the sum of the negative values' magnitudes, as a masked
-  // weight is -w - 1.
+  // What an 8-bit sum starts from. -128 times the sum of the block, which undoes a shift of the weights to
+  // unsigned, or for Int4, -8 times.
   std::int32_t offset = 0;
 };
 

@@ -24,41 +24,15 @@ struct Int16Dot : IntegerDot<Avx2, Format::Int16, 6> {
   }
 };
 
-// The processor's 8-bit peak. It saturates on full-range operands, so it is only ever timed.
-struct UnsignedDot : Int16Dot {
-  static constexpr Format format = Format::Int8;
-  static constexpr int rows = 4;
-
+struct Int8Dot : IntegerDot<Avx2, Format::Int8Pairs, 4> {
+  static Sum start(const std::byte* offset) { return input(offset); }
   static void add_pair(Sum (&sums)[2], __m256i left, __m256i right, __m256i input) {
-    const __m256i ones = _mm256_set1_epi16(1);
-    sums[0] = _mm256_add_epi32(sums[0], _mm256_madd_epi16(_mm256_maddubs_epi16(input, left), ones));
-    sums[1] = _mm256_add_epi32(sums[1], _mm256_madd_epi16(_mm256_maddubs_epi16(input, right), ones));
-    asm("" : "+x"(sums[0]), "+x"(sums[1]));
-  }
-};
-
-// Magnitudes up to 127 cannot saturate. An input hands its sign to the weight by an exclusive or, which unlike vpsignb
-// does not compete with the multiplies for a pipe.
-struct Int8Dot : Int16Dot {
-  static constexpr Format format = Format::Int8Magnitudes;
-  static constexpr int rows = 4;
-
-  struct Input {
-    __m256i magnitudes;
-    __m256i signs;
-  };
-  static Input input(const std::byte* address) {
-    return {Int16Dot::input(address), Int16Dot::input(address + block_size)};
-  }
-  static Sum start(const std::byte* offset) { return Int16Dot::input(offset); }
-  static void add_pair(Sum (&sums)[2], __m256i left, __m256i right, Input input) {
     __m256i product;
-    asm("vpxor %[left], %[s], %[t]; vpxor %[right], %[s], %[s];"
-        "vpmaddubsw %[t], %[x], %[t]; vpmaddubsw %[s], %[x], %[s];"
-        "vpmaddwd %[t], %[ones], %[t]; vpmaddwd %[s], %[ones], %[s];"
-        "vpaddd %[t], %[a], %[a]; vpaddd %[s], %[b], %[b]"
-        : [a] "+x"(sums[0]), [b] "+x"(sums[1]), [s] "+&x"(input.signs), [t] "=&x"(product)
-        : [left] "x"(left), [right] "x"(right), [x] "x"(input.magnitudes), [ones] "x"(_mm256_set1_epi16(1)));
+    asm("vpmaddubsw %[x], %[left], %[t]; vpmaddubsw %[x], %[right], %[x];"
+        "vpmaddwd %[t], %[ones], %[t]; vpmaddwd %[x], %[ones], %[x];"
+        "vpaddd %[t], %[a], %[a]; vpaddd %[x], %[b], %[b]"
+        : [a] "+x"(sums[0]), [b] "+x"(sums[1]), [x] "+&x"(input), [t] "=&x"(product)
+        : [left] "x"(left), [right] "x"(right), [ones] "x"(_mm256_set1_epi16(1)));
   }
 };
 
@@ -79,10 +53,10 @@ struct Int4Dot : NibbleDot<ShortSumDot, 4> {
 }  // namespace
 
 MatrixKernels avx2_matrix_kernels() {
-  MatrixKernels kernels{.strip_width = 2 * Avx2::lanes, .bits8 = Format::Int8Magnitudes, .bits16 = Format::Int16};
+  MatrixKernels kernels{
+      .strip_width = 2 * Avx2::lanes, .unsigned_weights = true, .bits8 = Format::Int8Pairs, .bits16 = Format::Int16};
   install_float_kernels<Avx2, 6>(kernels);
   install<Int16Dot, LongBlocks<Int16Dot>, Int8Dot, Int4Dot>(kernels);
-  kernels[Format::Int8Magnitudes].exercise = exercise<UnsignedDot>;
   return kernels;
 }
 HWY_POP_ATTRIBUTES

@@ -41,11 +41,15 @@ inline void transform_row(const float* row, int width, const InputTransform& tra
 }
 
 // Sets a block's scale, and returns the factor that takes its peak to `largest`.
-template <int size, int largest>
+template <int size, int largest, bool pairs = false>
 HWY_INLINE Vector scale_block(const float* block, BlockScale& scale) {
   // Compared as integers, a NaN is the greatest, so it reaches the scale and is not rounded away.
   auto peaks = hn::Zero(ints);
-  for (int i = 0; i < size; i += lanes) peaks = hn::Max(peaks, hn::BitCast(ints, hn::Abs(load(block + i))));
+  for (int i = 0; i < size; i += lanes) {
+    const Vector x = load(block + i);
+    peaks = hn::Max(peaks, hn::BitCast(ints, hn::Abs(x)));
+    if constexpr (pairs) peaks = hn::Max(peaks, hn::BitCast(ints, hn::Abs(hn::Add(x, hn::Reverse2(floats, x)))));
+  }
   const float peak = hn::GetLane(hn::BitCast(floats, hn::MaxOfLanes(ints, peaks)));
   scale.scale = peak * (1.0F / largest);
   return splat(peak > 1e-30F ? largest / peak : 0);
@@ -72,26 +76,18 @@ HWY_INLINE void quantise_shorts(const float* row, int width, std::byte* out) {
 template <Format format>
 HWY_INLINE void quantise_bytes(const float* row, int width, std::byte* out) {
   constexpr int size = sizes_of(format).block;
-  constexpr std::ptrdiff_t value_bytes = sizes_of(format).input;
   constexpr hn::Rebind<std::int8_t, Tag> narrow;
-  auto* scale = reinterpret_cast<BlockScale*>(out + width * value_bytes);
+  auto* scale = reinterpret_cast<BlockScale*>(out + width);
   for (int block = 0; block < width; block += size, ++scale) {
-    const Vector factor = scale_block<size, 127>(row + block, *scale);
-    auto* values = reinterpret_cast<std::int8_t*>(out + block * value_bytes);
+    const Vector factor = scale_block<size, 127, format == Format::Int8Pairs>(row + block, *scale);
+    auto* values = reinterpret_cast<std::int8_t*>(out + block);
     auto sum = hn::Zero(ints);
     for (int i = 0; i < size; i += lanes) {
       const auto rounded = hn::NearestInt(hn::Mul(load(row + block + i), factor));
-      if constexpr (format == Format::Int8Magnitudes) {
-        const auto signs = hn::BroadcastSignBit(rounded);
-        hn::StoreU(hn::DemoteTo(narrow, hn::Abs(rounded)), narrow, values + i);
-        hn::StoreU(hn::DemoteTo(narrow, signs), narrow, values + size + i);
-        sum = hn::Add(sum, hn::And(rounded, signs));
-      } else {
-        hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, values + i);
-        sum = hn::Add(sum, rounded);
-      }
+      hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, values + i);
+      sum = hn::Add(sum, rounded);
     }
-    constexpr std::int64_t weight = format == Format::Int8 ? -128 : format == Format::Int4 ? -8 : -1;
+    constexpr std::int64_t weight = format == Format::Int4 ? -8 : -128;
     scale->offset = static_cast<std::int32_t>(weight * hn::GetLane(hn::SumOfLanes(ints, sum)));
   }
 }
@@ -107,8 +103,8 @@ inline void encode_rows(std::span<const float* const> rows, int width, const Inp
 
     if (format == Format::Int8) {
       quantise_bytes<Format::Int8>(row, width, out);
-    } else if (format == Format::Int8Magnitudes) {
-      quantise_bytes<Format::Int8Magnitudes>(row, width, out);
+    } else if (format == Format::Int8Pairs) {
+      quantise_bytes<Format::Int8Pairs>(row, width, out);
     } else if (format == Format::Int4) {
       quantise_bytes<Format::Int4>(row, width, out);
     } else if (format == Format::Int16) {
