@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <future>
 #include <memory>
@@ -10,6 +9,7 @@
 
 #include "commands.h"
 #include "console.h"
+#include "core/clock.h"
 #include "core/files.h"
 #include "core/system.h"
 #include "model_options.h"
@@ -40,18 +40,14 @@ struct Timing {
   Profile profile;
 };
 
-double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 Timing time_once(const Synthesizer& synthesizer, const BenchOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
+  const double start = steady_seconds();
   const auto speak = [&](std::uint64_t seed) {
     Request request = options.request;
     request.seed = seed;
     Stream stream = synthesizer.speak(options.text, request);
     stream.read();
-    const double first_audio = seconds_since(start);
+    const double first_audio = steady_seconds() - start;
     while (stream.read()) {
     }
     return Timing{.first_audio_seconds = first_audio, .tokens = stream.usage().text_tokens};
@@ -60,7 +56,7 @@ Timing time_once(const Synthesizer& synthesizer, const BenchOptions& options) {
   for (int seed = 1; seed < options.streams; ++seed) others.push_back(std::async(std::launch::async, speak, seed));
   Timing timing = speak(0);
   for (auto& other : others) other.get();
-  timing.seconds = seconds_since(start);
+  timing.seconds = steady_seconds() - start;
   timing.profile = synthesizer.take_profile();
   return timing;
 }
@@ -107,9 +103,9 @@ nlohmann::ordered_json measure(BenchOptions options) {
   const Synthesizer synthesizer(options.synthesizer);
   if (std::ranges::count(synthesizer.info().languages, "english", &LanguageInfo::name) > 0)
     request.language = "english";
-  const auto adding = std::chrono::steady_clock::now();
+  const double adding = steady_seconds();
   if (request.reference) synthesizer.prepare(request);
-  const double add_voice_seconds = seconds_since(adding);
+  const double add_voice_seconds = steady_seconds() - adding;
 
   // The first request of a process also pays for touching its memory.
   BenchOptions warm_up = options;

@@ -27,10 +27,6 @@ StageProfile empty_profile(const Backend& backend, ModuleId module, ProgramId pr
 
 }  // namespace
 
-double steady_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 Engine::Engine(std::unique_ptr<Backend> backend, const std::vector<EngineModel>& models, EngineOptions options)
     : backend_(std::move(backend)),
       options_(std::move(options)),

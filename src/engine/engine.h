@@ -12,13 +12,12 @@
 #include <span>
 #include <vector>
 
+#include "core/clock.h"
 #include "engine/job.h"
 #include "program/backend.h"
 #include "quaver/profile.h"
 
 namespace quaver {
-
-double steady_seconds();
 
 struct EngineOptions {
   int max_streams = 1;

@@ -106,7 +106,7 @@ int Scheduler::rows_to_keep_up(int model) const {
   return first_audio + static_cast<int>(std::ceil(rows));
 }
 
-void Scheduler::fill(int model, const Capacity& capacity) {
+Scheduler::Sizes Scheduler::sizes_for(int model, const Capacity& capacity) const {
   const Stage stage = batch_.stage;
   const bool codec = stage == Stage::Codec;
   const BatchLimits& limits = capacity.limits();
@@ -134,7 +134,14 @@ void Scheduler::fill(int model, const Capacity& capacity) {
   const double talker_seconds = std::min(limit, capacity.seconds(model, Stage::Talker, usual) + spare);
   const int prompt_room = largest_that(
       limits.talker, [&](int rows) { return capacity.seconds(model, Stage::Talker, rows) <= talker_seconds; });
+  return {.free = free, .usual = usual, .most = most, .prompt_room = prompt_room};
+}
 
+void Scheduler::fill(int model, const Capacity& capacity) {
+  const Stage stage = batch_.stage;
+  const bool codec = stage == Stage::Codec;
+  const BatchLimits& limits = capacity.limits();
+  const auto [free, usual, most, prompt_room] = sizes_for(model, capacity);
   int taken = 0;
   int prompt_rows = 0;
   for (const Need& need : needs_) {

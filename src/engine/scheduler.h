@@ -76,10 +76,18 @@ class Scheduler {
     int rows = 1;
     std::array<double, 3> seconds_to_audio{};  // from the start of each stage
   };
+  // How many rows the next step may have.
+  struct Sizes {
+    int free = 1;         // at almost no cost beyond that of one
+    int usual = 1;        // for work that is due
+    int most = 1;         // for work that is urgent
+    int prompt_room = 1;  // of the talker, with prompts
+  };
 
   void add_need(const Demand& demand, int index, Stage stage, double now);
   [[nodiscard]] std::optional<Need> find_anchor(FreeLanes lanes, double now) const;
   [[nodiscard]] int rows_to_keep_up(int model) const;
+  [[nodiscard]] Sizes sizes_for(int model, const Capacity& capacity) const;
   void fill(int model, const Capacity& capacity);
 
   std::vector<Baseline> baselines_;  // by model

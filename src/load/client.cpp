@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "core/certificates.h"
+#include "core/clock.h"
 #include "core/fail.h"
 #include "core/system.h"
 
@@ -49,7 +50,7 @@ class Transfer {
   [[nodiscard]] CURL* handle() const { return curl_.get(); }
 
   void end(CURLcode result) {
-    const double time = now();
+    const double time = steady_seconds();
     try {
       if (thrown_) std::rethrow_exception(thrown_);
     } catch (const Error& error) {
@@ -87,7 +88,7 @@ class Transfer {
   }
 
   void deliver(std::string_view bytes) {
-    const double time = now();
+    const double time = steady_seconds();
     if (!accepted_) {
       if (number(CURLINFO_RESPONSE_CODE) >= 300) {
         refusal_ += bytes.substr(0, max_refusal_bytes - refusal_.size());
@@ -105,7 +106,7 @@ class Transfer {
   }
 
   static int on_connected(void* self, char* /*peer*/, char* /*local*/, int /*peer_port*/, int /*local_port*/) {
-    static_cast<Transfer*>(self)->exchange_->on_send(now());
+    static_cast<Transfer*>(self)->exchange_->on_send(steady_seconds());
     return CURL_PREREQFUNC_OK;
   }
 
@@ -156,7 +157,7 @@ class Client::Loop {
   }
 
   void poll(double deadline) {
-    const double wait = std::clamp(std::min(deadline - now(), seconds_to_timer()), 0.0, 0.5);
+    const double wait = std::clamp(std::min(deadline - steady_seconds(), seconds_to_timer()), 0.0, 0.5);
     for (const SocketWatcher::Socket& socket : sockets_.wait(wait)) {
       act(socket.descriptor, (socket.reads ? CURL_CSELECT_IN : 0) | (socket.writes ? CURL_CSELECT_OUT : 0));
     }
@@ -198,8 +199,6 @@ class Client::Loop {
   std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_{curl_multi_init(), curl_multi_cleanup};
   std::unordered_map<CURL*, std::unique_ptr<Transfer>> transfers_;
 };
-
-double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
 std::string speech_url(const std::string& address) {
   const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);

@@ -10,9 +10,6 @@ namespace quaver::load {
 
 constexpr double never = std::numeric_limits<double>::infinity();
 
-// Seconds on a steady clock.
-double now();
-
 // The speech route of a server, from its host, its base URL or the route itself. Throws InvalidArgument.
 std::string speech_url(const std::string& address);
 

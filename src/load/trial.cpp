@@ -8,6 +8,7 @@
 #include <queue>
 
 #include "audio/wav.h"
+#include "core/clock.h"
 #include "core/fail.h"
 #include "load/arrivals.h"
 #include "load/pcm_reader.h"
@@ -47,16 +48,16 @@ class Trial {
   Result run(const std::function<void(const std::string&)>& progress) {
     for (double next_progress = start_; !due_.empty() || client_.in_flight() > 0;) {
       // One at a time, so that each is written at once and responses are read in between.
-      if (!due_.empty() && due_.top() <= now()) send_next();
+      if (!due_.empty() && due_.top() <= steady_seconds()) send_next();
       if (due_.empty() && client_.in_flight() == 0) break;
       client_.poll(due_.empty() ? never : due_.top());
-      if (now() >= next_progress) {
-        next_progress = now() + 0.5;
-        progress(fmt::format("{:.0f} s: {} open, {} completed, {} underran", now() - start_, client_.in_flight(),
-                             result_.completed, result_.with_underrun));
+      if (steady_seconds() >= next_progress) {
+        next_progress = steady_seconds() + 0.5;
+        progress(fmt::format("{:.0f} s: {} open, {} completed, {} underran", steady_seconds() - start_,
+                             client_.in_flight(), result_.completed, result_.with_underrun));
       }
     }
-    result_.window_seconds = is_batch() ? now() - start_ : settings_.duration_seconds;
+    result_.window_seconds = is_batch() ? steady_seconds() - start_ : settings_.duration_seconds;
     result_.fault = find_fault(result_, settings_.max_audible_p95_ms);
     return result_;
   }
@@ -79,7 +80,7 @@ class Trial {
   Arrivals arrivals_;
   Client client_;
   std::priority_queue<double, std::vector<double>, std::greater<>> due_;
-  double start_ = now();
+  double start_ = steady_seconds();
   double window_start_ = is_batch() ? start_ : start_ + settings_.warmup_seconds;
   double window_end_ = is_batch() ? never : window_start_ + settings_.duration_seconds;
 };
@@ -181,7 +182,7 @@ void Trial::send_next() {
   due_.pop();
   const std::string& text = prompts_.next();
   const std::int64_t number = in_window(due) ? ++result_.requests : 0;
-  if (number > 0) result_.start_lag_ms.add(1000 * (now() - due));
+  if (number > 0) result_.start_lag_ms.add(1000 * (steady_seconds() - due));
   if (result_.demand.mode == Mode::Rate) {
     plan(start_ + arrivals_.next());
     if (client_.in_flight() >= settings_.max_in_flight) {

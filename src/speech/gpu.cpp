@@ -13,6 +13,7 @@
 #include "core/system.h"
 #include "engine/pages.h"
 #include "engine/primers.h"
+#include "program/gpu_errors.h"
 
 namespace quaver {
 namespace {
@@ -43,8 +44,10 @@ bool has_gpu() {
   try {
     cuda::open_gpu();
     return true;
-  } catch (const Error& error) {
-    return !std::string_view(error.what()).starts_with("there is no GPU");
+  } catch (const NoGpu&) {
+    return false;
+  } catch (const Error&) {
+    return true;
   }
 }
 

@@ -12,8 +12,6 @@
 namespace quaver {
 
 constexpr const char* gpu_caveat = "the CUDA back end has not yet run on hardware";
-// How the runtime's message for that failure begins.
-constexpr const char* out_of_gpu_memory = "the GPU is out of memory";
 
 // Whether this build is meant for a GPU that the machine has, usable or not.
 bool has_gpu();

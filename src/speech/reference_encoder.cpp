@@ -130,13 +130,17 @@ std::vector<std::int32_t> encode_samples(const ModelSource& source, std::span<co
   return ReferenceEncoder(Checkpoint(source, ModelFiles::All), threads).codes(samples);
 }
 
+Reference with_encoding(Reference reference, ReferenceEncoding encoding) {
+  std::erase_if(reference.encodings, [&](const ReferenceEncoding& old) { return old.encoders == encoding.encoders; });
+  reference.encodings.push_back(std::move(encoding));
+  return reference;
+}
+
 Reference encode_reference(ModelSource source, Reference reference, int threads) {
   source.kind = ModelKind::Base;
   ReferenceEncoder encoder(Checkpoint(source, ModelFiles::All), threads);
   ReferenceEncoding encoding = encoder.encode(reference.samples, !reference.text.empty(), {});
-  std::erase_if(reference.encodings, [&](const ReferenceEncoding& old) { return old.encoders == encoding.encoders; });
-  reference.encodings.push_back(std::move(encoding));
-  return reference;
+  return with_encoding(std::move(reference), std::move(encoding));
 }
 
 }  // namespace quaver

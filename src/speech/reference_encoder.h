@@ -33,4 +33,7 @@ class ReferenceEncoder {
   std::unique_ptr<Impl> impl_;
 };
 
+// In place of any that the same encoders made.
+Reference with_encoding(Reference reference, ReferenceEncoding encoding);
+
 }  // namespace quaver

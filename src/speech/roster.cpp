@@ -111,9 +111,11 @@ Role Roster::cast(const Request& request) {
   const ModelKind kind = kind_for(request, role.reference != nullptr);
   role.model = &choose(request, kind);
   if (role.reference) {
-    require(role.model->kind == kind, voice.empty() ? "this reference" : concat("the saved voice ", shown(voice)),
-            " needs a ", kind == ModelKind::Base ? "Base" : "VoiceDesign", " checkpoint, such as ",
-            default_model(options_.device, kind), ", and a model that was named is never swapped");
+    if (role.model->kind != kind) {
+      fail(ErrorCode::InvalidArgument, voice.empty() ? "this reference" : concat("the saved voice ", shown(voice)),
+           " needs a ", kind == ModelKind::Base ? "Base" : "VoiceDesign", " checkpoint, such as ",
+           default_model(options_.device, kind), ", and a model that was named is never swapped");
+    }
     const Reference& reference = *role.reference;
     role.in_context = kind == ModelKind::VoiceDesign || (!request.speaker_vector_only && !reference.samples.empty() &&
                                                          !trim_white_space(reference.text).empty());

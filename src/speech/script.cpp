@@ -58,9 +58,10 @@ void Script::note(const Chunk& chunk) {
   append(auditioned_.codes, chunk.codes);
   if (!chunk.ends_segment) return;
   if (!chunk.faulty) {
-    append(found_.text, auditioned_.text);
-    append(found_.codes, auditioned_.codes);
-    found_voice_ = std::make_shared<const Cloning>(found_);
+    Cloning found = found_voice_ ? *found_voice_ : Cloning();
+    append(found.text, auditioned_.text);
+    append(found.codes, auditioned_.codes);
+    found_voice_ = std::make_shared<const Cloning>(std::move(found));
   }
   audition_.reset();
 }
@@ -100,8 +101,8 @@ bool Script::start(Line& line) {
                 .layout = line.live && !in_context ? Layout::Streaming : request_.layout,
                 .complete = line.complete};
   Segment segment = make_segment(cue, request_, engine_.max_positions(model.index));
-  if (finding &&
-      std::ssize(found_.codes) < std::ptrdiff_t{designed_voice_frames} * model.checkpoint.config.codes_per_frame) {
+  const std::ptrdiff_t enough_codes = std::ptrdiff_t{designed_voice_frames} * model.checkpoint.config.codes_per_frame;
+  if (finding && (!found_voice_ || std::ssize(found_voice_->codes) < enough_codes)) {
     audition_ = segments_;
     auditioned_ = {.text = text_ids(model, line.spoken)};
   }

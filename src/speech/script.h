@@ -74,8 +74,7 @@ class Script {
   // Of a voice that is being found: the segment under way, its text and codes, and all that was said well before it.
   std::optional<int> audition_;
   Cloning auditioned_;
-  Cloning found_;
-  std::shared_ptr<const Cloning> found_voice_;  // a copy of that, if there is any
+  std::shared_ptr<const Cloning> found_voice_;
 };
 
 }  // namespace quaver

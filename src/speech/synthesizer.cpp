@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "program/gpu_errors.h"
 #include "speech/device.h"
 #include "speech/gpu.h"
 #include "speech/prompter.h"
+#include "speech/reference_encoder.h"
 #include "speech/stream_impl.h"
 
 namespace quaver {
@@ -45,8 +47,7 @@ Synthesizer load_on_gpu(SynthesizerOptions options) {
   options.device = Device::Cuda;
   try {
     return {options, make_backend(options)};
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::Device || !std::string_view(error.what()).starts_with(out_of_gpu_memory)) throw;
+  } catch (const OutOfGpuMemory& error) {
     fail(ErrorCode::Device, error.what(), "; lower --max-streams, or use --precision q8 or --model 0.6b");
   }
 }
@@ -116,10 +117,7 @@ std::shared_ptr<const Reference> Synthesizer::prepare(const Request& request) co
 
   const ReferenceEncoding& encoding = prepared.encoding;
   if (!role.reference || encoding.encoders.empty() || request.raw) return role.reference;
-  auto encoded = std::make_shared<Reference>(*role.reference);
-  std::erase_if(encoded->encodings, [&](const ReferenceEncoding& each) { return each.encoders == encoding.encoders; });
-  encoded->encodings.push_back(encoding);
-  return encoded;
+  return std::make_shared<Reference>(with_encoding(*role.reference, encoding));
 }
 
 const std::vector<ModelInfo>& Synthesizer::models() const { return impl_->runtime->infos(); }

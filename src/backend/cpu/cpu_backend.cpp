@@ -1,8 +1,7 @@
 #include "backend/cpu/cpu_backend.h"
 
-#include <chrono>
-
 #include "backend/cpu/kernels/winograd.h"
+#include "core/clock.h"
 
 namespace quaver::cpu {
 
@@ -35,9 +34,9 @@ ProgramCost CpuBackend::cost(ModuleId module, ProgramId program) const {
 Step& CpuBackend::wait() {
   Step& step = *queue_.front();
   queue_.pop_front();
-  const auto start = std::chrono::steady_clock::now();
+  const double start = steady_seconds();
   executor_.execute(modules_[step.module.index], step);
-  step.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  step.seconds = steady_seconds() - start;
   return step;
 }
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstring>
 #include <numeric>
 #include <vector>
 
 #include "backend/cpu/thread_pool.h"
+#include "core/clock.h"
 #include "core/system.h"
 
 namespace quaver::cpu {
@@ -19,10 +19,10 @@ double sustained_rate(ThreadPool& pool, const Work& work) {
   std::vector<double> amounts(pool.threads());
   std::array<double, 15> rates{};
   for (double& rate : rates) {
-    const auto start = std::chrono::steady_clock::now();
+    const double start = steady_seconds();
     pool.run(pool.threads(), [&](int task, int /*thread*/) { amounts[task] = work(task); });
-    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-    rate = std::accumulate(amounts.begin(), amounts.end(), 0.0) / seconds.count();
+    const double seconds = steady_seconds() - start;
+    rate = std::accumulate(amounts.begin(), amounts.end(), 0.0) / seconds;
   }
   std::ranges::sort(rates);
   return rates[rates.size() / 2];

@@ -16,6 +16,7 @@
 #include "core/random.h"
 #include "cuda/shim/machine.h"
 #include "cuda/shim/shim.h"
+#include "program/gpu_errors.h"
 
 namespace quaver::cuda {
 namespace {
@@ -114,7 +115,7 @@ void check(const Gemm& product) {
 Memory reserve(std::size_t bytes, bool on_gpu) {
   const auto lock = enter("allocating");
   if (on_gpu && bytes > machine.free_bytes) {
-    throw Error(ErrorCode::Device, concat("the GPU is out of memory: ", bytes, " more bytes are needed"));
+    throw OutOfGpuMemory(concat("allocating ", bytes, " bytes"));
   }
   ++machine.counts.allocations;
   auto* memory = static_cast<std::byte*>(operator new(bytes, alignment));

@@ -10,6 +10,7 @@
 
 #include "backend/cuda/runtime.h"
 #include "core/fail.h"
+#include "program/gpu_errors.h"
 
 namespace quaver::cuda {
 namespace {
@@ -32,7 +33,7 @@ void* symbol(const char* name) {
 
 void require(cublasStatus_t status, const char* doing) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  if (status == CUBLAS_STATUS_ALLOC_FAILED) fail(ErrorCode::Device, "the GPU is out of memory while ", doing);
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw OutOfGpuMemory(doing);
   fail(ErrorCode::Device, "cuBLASLt failed while ", doing, ": ", QUAVER_CUBLAS(cublasLtGetStatusString)(status));
 }
 

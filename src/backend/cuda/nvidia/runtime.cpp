@@ -5,6 +5,7 @@
 #include "backend/cuda/nvidia/check.h"
 #include "backend/cuda/nvidia/cublas.h"
 #include "core/fail.h"
+#include "program/gpu_errors.h"
 
 namespace quaver::cuda {
 namespace {
@@ -28,7 +29,7 @@ Kind own(Object* object, cudaError_t (*release)(Object*)) {
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   static_cast<void>(cudaGetLastError());  // clears it, unless it has spoilt the context
-  if (status == cudaErrorMemoryAllocation) fail(ErrorCode::Device, "the GPU is out of memory while ", doing);
+  if (status == cudaErrorMemoryAllocation) throw OutOfGpuMemory(doing);
   fail(ErrorCode::Device, "CUDA failed while ", doing, ": ", cudaGetErrorString(status));
 }
 
@@ -41,14 +42,14 @@ void allow_all_shared_memory(const void* kernel) {
 GpuInfo open_gpu() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "asking for the driver's version");
-  if (driver == 0) fail(ErrorCode::Device, "there is no GPU: no NVIDIA driver is installed");
+  if (driver == 0) throw NoGpu("no NVIDIA driver is installed");
   if (driver / 1000 < CUDART_VERSION / 1000) {
     fail(ErrorCode::Device, "the NVIDIA driver is for CUDA ", version_text(driver),
          ", but this build needs one for CUDA ", CUDART_VERSION / 1000, "; update it, or build with an older toolkit");
   }
   int count = 0;
   const cudaError_t counted = cudaGetDeviceCount(&count);
-  if (counted == cudaErrorNoDevice) fail(ErrorCode::Device, "there is no GPU: the NVIDIA driver shows none");
+  if (counted == cudaErrorNoDevice) throw NoGpu("the NVIDIA driver shows none");
   check(counted, "looking for a GPU");
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, 0), "asking about the GPU");
