@@ -60,6 +60,7 @@ void add_device_options(Command& command, SynthesizerOptions& options) {
   command.choice("--device", options.device, devices, "Where the model runs (default: auto)");
   command.choice("--precision", options.precision, precisions,
                  "Of the multiplies (default: q8 on a CPU, bf16 on a GPU)");
+  command.flag("--int8-codec", options.int8_codec, "On a CPU: a faster codec, with more noise");
   add_encoder_options(command, options);
 }
 

@@ -10,7 +10,7 @@ namespace quaver::cli {
 
 // --model and --model-dir. Downloads from `source` are reported on the console.
 Option add_model_options(Command& command, ModelSource& source);
-// Those, and --codec-dir, --device, --precision and --threads.
+// Those, and --codec-dir, --device, --precision, --int8-codec and --threads.
 void add_synthesizer_options(Command& command, SynthesizerOptions& options);
 // The last four alone. Warnings go to the console.
 void add_device_options(Command& command, SynthesizerOptions& options);

@@ -73,6 +73,7 @@ struct SynthesizerOptions {
   std::string default_language;      // when neither a request nor its saved voice names one
   // After so long without a stream the models leave memory. The next stream loads them again, and waits for that.
   std::optional<double> unload_after_seconds;
+  bool int8_codec = false;  // on a CPU, the codec's convolutions multiply in 8 bits where that is faster; it is noisier
 };
 
 // An unset value comes from the checkpoint's generation_config.json.

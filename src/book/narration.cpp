@@ -129,7 +129,8 @@ std::string Narration::voice_key(const Request& request) const {
                        bytes_of(recording.samples), bytes_of(recording.speaker_vector), recording.text,
                        request.speaker_vector_only, request.instruct, static_cast<int>(request.layout),
                        settings(request.talker), settings(request.predictor), setting(request.repetition_penalty),
-                       job_->seed()));
+                       job_->seed()) +
+                (options_.int8_codec ? "int8" : ""));
 }
 
 std::string Narration::key_for(const Sentence& sentence) const {

@@ -20,10 +20,14 @@ constexpr const char* transformer_name = "decoder.pre_transformer";
 class CodecDescription {
  public:
   // The transformer does not bear 16-bit inputs, so it and all before it keep theirs in float32.
-  CodecDescription(const CodecConfig& config, const TensorSet& file, Module& module, bool exact, int max_rows)
+  CodecDescription(const CodecConfig& config, const TensorSet& file, Module& module, bool exact, bool int8,
+                   int max_rows)
       : config_(config),
         fine_(file, module, exact ? Arithmetic::Float32 : Arithmetic::HalfWeights),
-        weights_(file, module, exact ? Arithmetic::Float32 : Arithmetic::Bits16),
+        weights_(file, module,
+                 int8    ? Arithmetic::Int8
+                 : exact ? Arithmetic::Float32
+                         : Arithmetic::Bits16),
         program_(module, max_rows) {}
 
   void describe() {
@@ -150,9 +154,9 @@ std::vector<float> codebook_usage(const WeightReader& weights, const std::string
   return usage;
 }
 
-Module describe_codec(const CodecConfig& config, const TensorSet& file, Precision precision, int max_rows) {
+Module describe_codec(const CodecConfig& config, const TensorSet& file, Precision precision, int max_rows, bool int8) {
   Module module{.codes_per_frame = config.codebooks};
-  CodecDescription(config, file, module, precision == Precision::F32, max_rows).describe();
+  CodecDescription(config, file, module, precision == Precision::F32, int8, max_rows).describe();
   return module;
 }
 

@@ -17,7 +17,8 @@ constexpr int max_chunk_frames = 16;  // in one span
 // What each row of a codebook is divided by.
 std::vector<float> codebook_usage(const WeightReader& weights, const std::string& name, int size);
 
-Module describe_codec(const CodecConfig& config, const TensorSet& file, Precision precision, int max_rows);
+Module describe_codec(const CodecConfig& config, const TensorSet& file, Precision precision, int max_rows,
+                      bool int8 = false);
 
 // How many earlier frames a sample depends on after the transformer.
 int vocoder_reach(const CodecConfig& config);

@@ -16,7 +16,7 @@ enum class Arithmetic {
   Float32,
   HalfWeights,  // float16 weights by float32 inputs
   Bits16,       // bfloat16 on both sides, or anything finer
-  Int8,         // both sides, with a scale per block
+  Int8,         // both sides, with a scale per block, or anything finer
   Int4,         // weights as in Q4_0, by inputs as in Int8
 };
 

@@ -89,6 +89,7 @@ CheckReport check_precision(const CheckOptions& options) {
   SynthesizerOptions exact = checked;
   exact.device = Device::Cpu;
   exact.precision = Precision::F32;
+  exact.int8_codec = false;
 
   Roster roster(checked, ModelFiles::All);
   Model& model = roster.listed().front();

@@ -70,6 +70,7 @@ SynthesizerOptions settle_options(SynthesizerOptions options, Device device) {
   if (gpu && options.precision == Precision::Q4) {
     fail(ErrorCode::Device, "the CUDA back end has no 4-bit kernels: use --precision q8, or --device cpu");
   }
+  if (gpu && options.int8_codec) fail(ErrorCode::Device, "the CUDA back end has no 8-bit codec");
   options.threads = thread_count(options.threads);
   const int streams = options.max_streams.emplace(options.max_streams.value_or(gpu ? 64 : 32));
   if (streams < 1 || streams > most_streams) {

@@ -41,8 +41,8 @@ EngineModel Loader::load(Model& model, Backend& backend, const std::function<voi
   Module voice = describe_voice_model(config, checkpoint.model_weights(), precision, limits.talker, limits.predictor);
   auto codec = std::ranges::find_if(codecs_, [&](const auto& each) { return checkpoint.has_codec_of(*each.first); });
   if (codec == codecs_.end()) {
-    const ModuleId id =
-        load_module(describe_codec(checkpoint.codec, checkpoint.codec_weights(), precision, limits.codec));
+    const ModuleId id = load_module(
+        describe_codec(checkpoint.codec, checkpoint.codec_weights(), precision, limits.codec, options_.int8_codec));
     codec = codecs_.emplace(codecs_.end(), &checkpoint, id);
   }
   const EngineModel loaded{.module = load_module(std::move(voice)),

@@ -3,8 +3,9 @@ import json
 from program import quaver, refusal
 
 
-def check(model, precision):
-    return json.loads(quaver("check", "--model", model, "--precision", precision, "--max-frames", 8, "--json").stdout)
+def check(model, precision, *options):
+    result = quaver("check", "--model", model, "--precision", precision, "--max-frames", 8, "--json", *options)
+    return json.loads(result.stdout)
 
 
 def test_float32_agrees_with_itself(model):
@@ -19,6 +20,12 @@ def test_coarser_precisions_are_further_away(model):
     divergences = [sum(book["kl_nats"] for book in report["codebooks"]) for report in reports]
     assert 0 < divergences[0] < divergences[1] < divergences[2]
     assert all(25 < report["codec_snr_db"] < 120 for report in reports)
+
+
+def test_the_int8_codec_adds_noise_and_changes_no_code(model):
+    usual, coarse = check(model, "q8"), check(model, "q8", "--int8-codec")
+    assert coarse["codebooks"] == usual["codebooks"]
+    assert 20 < coarse["codec_snr_db"] < usual["codec_snr_db"] - 6
 
 
 def test_the_table_has_every_codebook(design_model):

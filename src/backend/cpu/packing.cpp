@@ -14,11 +14,13 @@ namespace {
 constexpr std::size_t least_cached_bytes = std::size_t{16} << 20;
 
 // Tiles need integers, whose bits to spare make up for their noise, and rows that are long enough to fill them.
+// They spare so many products that in 16 bits they also beat 8.
 std::vector<bool> choose_tiled(const Module& module, const MatrixKernels& kernels) {
   constexpr int least_steps = 4 * winograd::outputs;
   std::vector<bool> tiled;
   for (const Matrix& matrix : module.matrices) {
-    tiled.push_back(matrix.taps == winograd::taps && matrix.arithmetic == Arithmetic::Bits16 && !matrix.gated &&
+    const bool rounded = matrix.arithmetic == Arithmetic::Bits16 || matrix.arithmetic == Arithmetic::Int8;
+    tiled.push_back(matrix.taps == winograd::taps && rounded && !matrix.gated &&
                     kernels[Format::Int16].multiply != nullptr);
   }
   for (const Program& program : module.programs) {
@@ -34,7 +36,7 @@ std::vector<bool> choose_tiled(const Module& module, const MatrixKernels& kernel
 }
 
 Format format_for(const Matrix& matrix, bool tiled, const MatrixKernels& kernels) {
-  switch (matrix.arithmetic) {
+  switch (tiled ? Arithmetic::Bits16 : matrix.arithmetic) {
     case Arithmetic::Int4:
       return Format::Int4;
     case Arithmetic::Int8:
