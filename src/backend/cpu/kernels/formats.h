@@ -32,7 +32,7 @@ enum class Format {
   Int16,
   Int16Long,  // the same in blocks of 96, which spend less of the time on scales
   Int8,
-  Int8Pairs,  // the sum of each pair of inputs fits 8 bits too, so that their two products fit 16
+  Int8Pairs,  // no pair of inputs sums past 128, so that its two products with unsigned weights fit 16 bits
   Int4,       // by inputs as in Int8. A byte holds two weights plus 8, four inputs apart, the earlier one low
 };
 constexpr int format_count = 9;

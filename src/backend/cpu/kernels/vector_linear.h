@@ -48,7 +48,11 @@ HWY_INLINE Vector scale_block(const float* block, BlockScale& scale) {
   for (int i = 0; i < size; i += lanes) {
     const Vector x = load(block + i);
     peaks = hn::Max(peaks, hn::BitCast(ints, hn::Abs(x)));
-    if constexpr (pairs) peaks = hn::Max(peaks, hn::BitCast(ints, hn::Abs(hn::Add(x, hn::Reverse2(floats, x)))));
+    if constexpr (pairs) {
+      // Rounding adds at most 1 to a pair's sum, which may reach 128.
+      const Vector sums = hn::Mul(hn::Add(x, hn::Reverse2(floats, x)), splat(largest / 127.9F));
+      peaks = hn::Max(peaks, hn::BitCast(ints, hn::Abs(sums)));
+    }
   }
   const float peak = hn::GetLane(hn::BitCast(floats, hn::MaxOfLanes(ints, peaks)));
   scale.scale = peak * (1.0F / largest);
