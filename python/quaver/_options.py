@@ -14,6 +14,7 @@ class SynthesizerOptions(TypedDict, total=False):
     codec_dir: Path | None
     device: Literal["auto", "cpu", "cuda"] | None
     precision: Literal["q8", "bf16", "f32", "q4"] | None
+    int8_codec: bool | None
     threads: int | None
     max_streams: int | None
     calibrate: bool | None

@@ -133,6 +133,7 @@ SynthesizerOptions parse_synthesizer_options(const NamedOptions& named) {
   options.text("codec_dir", parsed.model.codec_dir);
   options.choice("device", parsed.device, devices);
   options.choice("precision", parsed.precision, precisions);
+  options.choice("int8_codec", parsed.int8_codec, truths);
   options.number<int>("threads", parsed.threads);
   options.number<int>("max_streams", parsed.max_streams);
   options.choice("calibrate", parsed.calibrate, truths);
