@@ -256,7 +256,7 @@ def test_a_cancel_or_a_deadline_stops_the_speech(echo):
         echo.call("Synthesize", request(**frames(30_000), seed=73), timeout=0.5)
     for seed in (71, 72, 73):
         echo.server.logged(event="speech", seed=seed, outcome="cancelled")
-    eventually(lambda: echo.server.metric("quaver_connections") == 1)
+    eventually(lambda: echo.server.metric("quaver_connections") == 2)
 
 
 def test_calls_at_once_each_get_their_own_audio(echo):
@@ -280,6 +280,16 @@ def test_an_idle_connection_is_closed(serve, model):
     host, port = serve(model, *GRPC, "--idle-timeout", 0.2).others["gRPC"].split(":")
     with socket.create_connection((host, int(port)), timeout=PATIENCE) as connection:
         assert connection.makefile("rb").read()[3] == 4  # HTTP/2's settings, and in time the end
+
+
+def test_idle_sockets_count_as_connections(serve, model):
+    server = serve(model, *GRPC, "--max-connections", 2)
+    host, port = server.others["gRPC"].split(":")
+    with contextlib.ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_connection((host, int(port)), PATIENCE)) for _ in range(3)]
+        assert [bool(connection.recv(1)) for connection in sockets] == [True, True, False]
+        assert server.get("/health").status == 429
+    eventually(lambda: server.metric("quaver_connections") == 1)
 
 
 @pytest.mark.parametrize("limit", [("--max-streams", 1, "--max-wait", 0.1), ("--max-connections", 1)])
@@ -313,7 +323,7 @@ def test_sigterm_lets_speech_finish_and_refuses_more(serve, model):
     call = client.stream(**frames(400))
     chunks = [next(call)]
     with client.typing() as (idle, _):
-        eventually(lambda: client.server.metric("quaver_connections") == 3)
+        eventually(lambda: client.server.metric("quaver_connections") == 4)
         client.server.process.terminate()
         with failing(StatusCode.UNAVAILABLE, "shutting_down"):
             next(idle)

@@ -19,7 +19,8 @@ void Call::launch() {
     worker().connections.insert(self_);
     context_.AddInitialMetadata("x-request-id", id_);
     check_key(service().settings, context_);
-    if (service().connections > limits().connections) throw too_many_connections();
+    // Its socket is counted too, and one call fits on the last socket that there was room for.
+    if (service().connections - 1 > limits().connections) throw too_many_connections();
     begin();
   });
 }

@@ -12,6 +12,7 @@
 #include <tts.grpc.pb.h>
 
 #include <thread>
+#include <unordered_map>
 
 #include "core/fail.h"
 #include "server/grpc/calls.h"
@@ -102,17 +103,53 @@ std::unique_ptr<grpc::Server> build_server(const Limits& limits, TtsService& ser
   return server;
 }
 
+// Counts gRPC's sockets among the connections. It does not tell when it closes one, so they have to be looked at.
+class AdoptedSockets {
+ public:
+  explicit AdoptedSockets(Service& service) : service_(service) {}
+
+  // False if there is no room for it.
+  bool add(Socket& socket) {
+    open_.erase(socket.native_handle());
+    if (service_.connections >= service_.settings.limits.connections) return false;
+    open_.try_emplace(socket.native_handle(), peer_of(socket.native_handle()), service_.connections);
+    return true;
+  }
+
+  void forget_closed() {
+    std::erase_if(open_, [](const auto& entry) {
+      const std::optional<Peer> peer = peer_of(entry.first);
+      return !peer || peer != entry.second.first;
+    });
+  }
+
+ private:
+  using Peer = asio::ip::tcp::endpoint;
+
+  static std::optional<Peer> peer_of(int descriptor) {
+    Peer peer;
+    auto size = static_cast<socklen_t>(peer.capacity());
+    if (getpeername(descriptor, peer.data(), &size) != 0) return std::nullopt;
+    return peer;
+  }
+
+  Service& service_;
+  std::unordered_map<int, std::pair<std::optional<Peer>, Counted>> open_;  // by descriptor
+};
+
 class RunningGrpc final : public GrpcServer {
  public:
   RunningGrpc(Service& service, Worker& home, std::function<Worker&()> choose_worker)
       : service_(service, std::move(choose_worker)),
         server_(build_server(service.settings.limits, service_)),
         stub_(server_->InProcessChannel({})),
+        sockets_(service),
         timer_(home.context) {
     keep_awake();
   }
 
   void adopt(Socket socket) override {
+    if (!sockets_.add(socket)) return;
     socket.non_blocking(true);
     grpc::AddInsecureChannelFromFd(server_.get(), socket.release());
   }
@@ -142,6 +179,7 @@ class RunningGrpc final : public GrpcServer {
       const auto check = std::make_shared<Check>();
       stub_.UnaryCall(&check->context, "/grpc.health.v1.Health/Check", {}, &check->request, &check->response,
                       [check](const grpc::Status&) {});
+      sockets_.forget_closed();
       keep_awake();
     });
   }
@@ -149,6 +187,7 @@ class RunningGrpc final : public GrpcServer {
   TtsService service_;
   std::unique_ptr<grpc::Server> server_;
   grpc::TemplatedGenericStub<grpc::health::v1::HealthCheckRequest, grpc::health::v1::HealthCheckResponse> stub_;
+  AdoptedSockets sockets_;
   Timer timer_;
   std::jthread stopping_;
 };

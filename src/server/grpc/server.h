@@ -12,6 +12,7 @@ class GrpcServer {
  public:
   virtual ~GrpcServer() = default;
 
+  // Past the limit on connections, it is closed.
   virtual void adopt(Socket socket) = 0;
   // Tells health checks.
   virtual void drain() = 0;
