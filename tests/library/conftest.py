@@ -1,18 +1,10 @@
-import subprocess
 import sys
 
 import pytest
 
 import quaver
-from installing import BUILD, HUB_MODEL
+from installing import HUB_MODEL, install
 from mock_hub import mock_hub
-
-
-def install(tmp_path_factory, *components):
-    prefix = tmp_path_factory.mktemp("installed")
-    for component in components:
-        subprocess.run(["cmake", "--install", BUILD, "--component", component, "--prefix", prefix], check=True)
-    return prefix
 
 
 @pytest.fixture(scope="session")
@@ -29,8 +21,6 @@ def library_path(prefix):
 @pytest.fixture(scope="session")
 def package(tmp_path_factory):
     """The folder that the Python package is installed in. This process, too, takes the package's modules from it."""
-    if not list(BUILD.glob("python/_native.*")):
-        pytest.skip("this build was not configured with QUAVER_PYTHON")
     folder = install(tmp_path_factory, "python")
     quaver.__path__.insert(0, str(folder / "quaver"))
     return folder

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from program import BINARY, parse_wav, quaver
 
@@ -18,6 +19,15 @@ def run(*command, **options):
     result = subprocess.run(list(map(str, command)), capture_output=True, **options)
     assert result.returncode == 0, (result.stdout + result.stderr).decode(errors="replace")[-4000:]
     return result.stdout
+
+
+def install(tmp_path_factory, *components):
+    if "python" in components and not list(BUILD.glob("python/_native.*")):
+        pytest.skip("this build was not configured with QUAVER_PYTHON")
+    prefix = tmp_path_factory.mktemp("installed")
+    for component in components:
+        run("cmake", "--install", BUILD, "--component", component, "--prefix", prefix)
+    return prefix
 
 
 def assert_said_by_the_program(samples, *arguments):
