@@ -117,6 +117,17 @@ class Assembler {
       out_.clear();
       return static_cast<double>(position) / rate;
     };
+    // Breaks can add up to hours, so they are written in pieces.
+    const auto begin = [&](const Sentence& sentence) {
+      constexpr double piece_seconds = 10;
+      const int voice = voices_.emplace(sentence.voice, voices_.size()).first->second;
+      Join join{sentence.pause_seconds, sentence.exact_pause, voice};
+      for (; join.exact && join.pause_seconds > piece_seconds; join.pause_seconds -= piece_seconds) {
+        shaper_.begin({piece_seconds, /*exact=*/true, voice}, out_);
+        put();
+      }
+      shaper_.begin(join, out_);
+    };
     const std::vector<Sentence>& sentences = narration_.sentences();
     std::vector<ChapterMark> marks;
     for (std::size_t i = volume.first; i < volume.end; ++i) {
@@ -146,11 +157,6 @@ class Assembler {
   [[nodiscard]] Assembled result() const { return result_; }
 
  private:
-  void begin(const Sentence& sentence) {
-    const int voice = voices_.emplace(sentence.voice, voices_.size()).first->second;
-    shaper_.begin({sentence.pause_seconds, sentence.exact_pause, voice}, out_);
-  }
-
   const Book& book_;
   const Narration& narration_;
   const BookOutput& output_;

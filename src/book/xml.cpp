@@ -1,5 +1,7 @@
 #include "book/xml.h"
 
+#include <unicode/unistr.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -7,6 +9,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/shown.h"
 #include "text/unicode.h"
 
 namespace quaver {
@@ -69,6 +72,15 @@ std::string declared_encoding(std::string_view bytes) {
   return start == 0 || name.starts_with("utf") ? "" : name;
 }
 
+// An editor that saves a book as UTF-8 leaves its declaration as it was.
+void check_declaration(const TextFile& file, const std::string& declared) {
+  const icu::UnicodeString as_utf8 = icu::UnicodeString::fromUTF8(file.bytes);
+  if (std::cmp_less(as_utf8.length(), file.bytes.size()) && as_utf8.indexOf(u'\uFFFD') < 0) {
+    fail(ErrorCode::InvalidArgument, file.origin, " declares the encoding ", shown(declared),
+         " but reads as UTF-8; say which it is, as with --encoding utf-8");
+  }
+}
+
 std::string_view without_prefix(std::string_view name) { return name.substr(name.find(':') + 1); }
 
 void check_depth(pugi::xml_node node, int depth, const std::string& origin) {
@@ -90,6 +102,7 @@ bool is_number(std::string_view text) { return !text.empty() && text.find_first_
 
 pugi::xml_document parse_xml(const TextFile& file) {
   const std::string encoding = file.encoding.empty() ? declared_encoding(file.bytes) : file.encoding;
+  if (encoding != file.encoding) check_declaration(file, encoding);
   const std::string text =
       with_numbered_entities(decode({.bytes = file.bytes, .origin = file.origin, .encoding = encoding}));
   pugi::xml_document document;

@@ -138,3 +138,11 @@ def test_a_limit_holds(limit):
 def test_a_long_run_of_anything_is_no_slower_than_its_length(unit):
     """Work that grew with the square of 200,000 characters would pass the cap on time."""
     quaver("normalize", "-f", saved("a.md", unit * (200_000 // len(unit))), preexec_fn=lambda: cap(seconds=10))
+
+
+def test_a_book_never_holds_its_pauses_at_once(echo_model):
+    """These would take 1.4 GB."""
+    book = saved("a.ssml", "Hi." + '<break time="3s"/>' * 2400 + "Bye.")
+    options = ["--model", echo_model, "--streaming", "--sample-rate", 48000, "--subtitles", "a.srt", "-o", "a.flac"]
+    quaver("say", "-f", book, *options, preexec_fn=lambda: cap(seconds=60))
+    assert "\n2\n02:00:00," in Path("a.srt").read_text()

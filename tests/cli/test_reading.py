@@ -98,6 +98,13 @@ def test_epub_follows_its_spine_and_skips_notes():
     assert [line.rstrip(".") for line in openings("a.epub")] == ["Two"]
 
 
+def test_a_book_saved_as_utf8_under_its_old_declaration_is_not_misread():
+    path = Path(fb2("a.fb2", "<body><p>Жил кот.</p></body>", "windows-1251"))
+    path.write_text(path.read_text("cp1251"), "utf-8")
+    assert "reads as UTF-8" in refusal("normalize", "-f", path)
+    assert written(path, "--encoding", "utf-8") == ["Жил кот."]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "windows-1251", "utf-16"])
 def test_fb2_plain_and_zipped(encoding):
     body = """<body><section><title><p>Начало.</p></title><p>Жил<a l:href="#n" type="note">1</a>

@@ -161,6 +161,11 @@ TEST(Ssml, SetsPausesAndVoices) {
   EXPECT_THAT(PassageReader(text, {}, "", 0).voices(), ElementsAre("Aiden", "Eric"));
 }
 
+TEST(Ssml, CharacterDataIsText) {
+  expect_spoken({{"<speak>Say <![CDATA[<p>a[0]] &amp; b]]> <s>now</s></speak>", "Say <p>a[0]] &amp; b|now"}},
+                unnormalized);
+}
+
 TEST(Ssml, SaysTextAsItIsTold) {
   const auto as = [](const char* kind, const char* text) {
     return concat("<say-as interpret-as=", kind, ">", text, "</say-as>");

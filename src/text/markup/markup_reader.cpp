@@ -158,7 +158,12 @@ void MarkupReader::start_markdown_line(Ahead& ahead) {
 
 void MarkupReader::read_in_line(Ahead& ahead) {
   if (ahead.skip(U"\n")) return end_line();
-  const bool is_literal = markup_ == Markup::None || block_ == Block::Code;
+  if (is_ssml_document() && ahead.skip(in_cdata_ ? U"]]>" : U"<![CDATA[")) {
+    in_cdata_ = !in_cdata_;
+    return;
+  }
+  if (ahead.must_wait()) return;
+  const bool is_literal = markup_ == Markup::None || block_ == Block::Code || in_cdata_;
   if (!is_literal && !spans_.in_address()) {
     if (block_ == Block::Heading && ahead.attempt(skip_closing_hashes)) return;
     if (block_ == Block::Row && read_cell_border(ahead)) return;

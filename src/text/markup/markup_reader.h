@@ -81,6 +81,7 @@ class MarkupReader {
   bool at_row_start_ = false;
   bool in_table_ = false;
   bool in_speak_ = false;
+  bool in_cdata_ = false;
   bool awaits_closing_tag_ = false;  // to tell whether the first unread tag is a word of the sentence
   char32_t last_visible_ = U'\n';    // of what was read, markup included
   std::u32string fence_;             // that opened this block of code
