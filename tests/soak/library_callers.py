@@ -57,6 +57,8 @@ class LibraryCallers:
     def settle(self):
         while self.later:
             self.later.pop()()
+        # Each caller's arena keeps what it once needed, and their sum takes many thousands of requests to peak.
+        ctypes.CDLL(None).malloc_trim(0)
 
     # Python
 

@@ -16,7 +16,7 @@ import test_websocket
 import test_wyoming
 from serving import FRAME_BYTES, SPEECH, eventually, frames, read_answer, speech
 from soaking import ENDLESS, FRAMES, SAVED, STALLED, Case, Ledger, recording, transcript
-from test_cloning import VOICES, data_url, upload
+from uploads import VOICES, data_url, upload
 
 ROUND_SECONDS = 600  # at most, on a machine that is busy with other things
 FORMATS = ["pcm", "wav", "mp3", "opus", "flac", "aac", "mulaw"]

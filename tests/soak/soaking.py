@@ -11,11 +11,12 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from limits import is_sanitized
 from recordings import encoded, hum
 
 CALLERS = 12
 FRAMES = 3
-ENDLESS = 30_000  # frames that nobody waits for
+ENDLESS = 2000  # frames that nobody waits for; any more would reserve more than one slot's share of pages
 STALLED = 120  # frames; more than the engine and the sockets hold for a reader that has stopped
 PRESETS = ["ryan", "serena", "aiden", "vivian"]
 SAVED = {f"saved{clip}": clip for clip in range(4)}
@@ -146,5 +147,7 @@ def assert_level(samples):
     )
     assert late.descriptors - early.descriptors <= 2, "descriptors grow"
     assert late.threads - early.threads <= 4, "threads grow"
-    # In a short run they are still filling.
+    if is_sanitized():  # a sanitizer holds on to freed memory
+        return
+    # In a short run the caches are still filling.
     assert late.kilobytes - early.kilobytes <= (4 if early.requests > 2000 else 32) * 1024, "memory grows"

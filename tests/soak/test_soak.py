@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from installing import install, run
+from limits import is_sanitized
 from server_callers import ROUND_SECONDS, ServerCallers, alone
 from serving import serving
 from soaking import FRAMES, Case, Gauges, Ledger, assert_level, soak
@@ -44,6 +45,8 @@ def test_the_server(model, base_model, tmp_path, requests):
 
 @sizes(200, 10_000)
 def test_python_and_c(model, base_model, tmp_path, tmp_path_factory, requests):
+    if is_sanitized():
+        pytest.skip("Python cannot load a library that needs a sanitizer")
     prefix = install(tmp_path_factory, "library", "development", "python")
     [library] = prefix.rglob("libquaver.so")
     variables = os.environ | {"PYTHONPATH": os.pathsep.join([str(prefix), *sys.path])}
