@@ -16,8 +16,9 @@ namespace fs = std::filesystem;
 // `target` must be a file that can be sought.
 void encode(std::vector<std::string> arguments, std::string_view input, const fs::path& target) {
   arguments.insert(arguments.begin(), {"ffmpeg", "-nostdin", "-v", "error", "-y"});
-  arguments.insert(arguments.end(), {"-c:a", "aac", "-b:a", "64k", "-movflags", "+faststart", "-brand", "M4B ", "-f",
-                                     "ipod", "file:" + target.native()});
+  // The default coder takes nearly twice as long, and is meant for rates that leave fewer bits for each sample.
+  arguments.insert(arguments.end(), {"-c:a", "aac", "-aac_coder", "fast", "-b:a", "64k", "-movflags", "+faststart",
+                                     "-brand", "M4B ", "-f", "ipod", "file:" + target.native()});
   const ProcessResult result = run_process(arguments, {.input = input});
   if (!result.succeeded) fail(ErrorCode::Io, "ffmpeg cannot write M4B: ", trim_white_space(result.errors));
 }
