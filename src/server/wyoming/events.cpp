@@ -52,8 +52,11 @@ bool WyomingParser::read_header() {
 }
 
 std::string wyoming_head(std::string_view type, const Json& data, std::size_t payload_bytes) {
+  return wyoming_head_of_text(type, data.empty() ? "" : to_text(data), payload_bytes);
+}
+
+std::string wyoming_head_of_text(std::string_view type, const std::string& text, std::size_t payload_bytes) {
   // The data goes apart, as the usual client reads no line over 64 KiB.
-  const std::string text = data.empty() ? "" : to_text(data);
   Json header{{"type", type}};
   if (!text.empty()) header["data_length"] = text.size();
   if (payload_bytes > 0) header["payload_length"] = payload_bytes;

@@ -47,5 +47,6 @@ class WyomingParser {
 
 // All of an event but its payload.
 std::string wyoming_head(std::string_view type, const Json& data, std::size_t payload_bytes = 0);
+std::string wyoming_head_of_text(std::string_view type, const std::string& text, std::size_t payload_bytes = 0);
 
 }  // namespace quaver::server

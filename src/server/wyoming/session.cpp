@@ -85,7 +85,7 @@ void WyomingSession::take_events() {
 // The protocol has unknown events skipped.
 void WyomingSession::dispatch(const WyomingEvent& event) {
   if (event.type == "describe") {
-    outgoing_ += wyoming_head("info", wyoming_info(service_));
+    outgoing_ += wyoming_head_of_text("info", wyoming_info(service_));
   } else if (event.type == "ping") {
     outgoing_ += wyoming_head("pong", {{"text", Field(event.data, "text").json()}});
   } else if (event.type == "synthesize") {

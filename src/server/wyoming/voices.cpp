@@ -1,19 +1,16 @@
 #include "server/wyoming/voices.h"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
+#include <fmt/core.h>
 
-#include "core/fail.h"
+#include <algorithm>
+#include <iterator>
+#include <nlohmann/json.hpp>
 
 namespace quaver::server {
 namespace {
 
-Json artifact(const std::string& name, const std::string& description) {
-  return {{"name", name},
-          {"description", description},
-          {"installed", true},
-          {"attribution", {{"name", "Qwen3-TTS"}, {"url", "https://github.com/QwenLM/Qwen3-TTS"}}}};
-}
+constexpr std::string_view artifact_members =
+    R"("installed":true,"attribution":{"name":"Qwen3-TTS","url":"https://github.com/QwenLM/Qwen3-TTS"})";
 
 std::vector<std::string> offered_voices(const Service& service) {
   std::vector<std::string> names = service.catalog.presets();
@@ -37,21 +34,26 @@ void split_language(const Service& service, const std::string& name, Json& field
 
 }  // namespace
 
-Json wyoming_info(const Service& service) {
+// A thousand voices are 11,000 entries. A tree of them would take long enough to hold up this thread's other speech.
+std::string wyoming_info(const Service& service) {
   const std::vector<std::string> codes = service.catalog.language_codes();
-  Json program = artifact("Quaver", "Qwen3-TTS speech");
-  program["version"] = QUAVER_VERSION;
-  program["supports_synthesize_streaming"] = true;
-  const auto offer = [&voices = program["voices"]](Json voice, const std::vector<std::string>& languages) {
-    voice["languages"] = languages;
-    voices.push_back(std::move(voice));
-  };
+  const std::string all_codes = to_text(codes);
+  std::string voices;
+  const auto out = std::back_inserter(voices);
   for (const std::string& name : offered_voices(service)) {
-    offer(artifact(name, name), codes);
-    for (const std::string& code : codes)
-      offer(artifact(concat(name, '-', code), concat(name, " (", code, ')')), {code});
+    std::string unclosed = to_text(name);
+    unclosed.pop_back();
+    fmt::format_to(out, R"({{"name":{0}","description":{0}","languages":{1},{2}}},)", unclosed, all_codes,
+                   artifact_members);
+    for (const std::string& code : codes) {
+      fmt::format_to(out, R"json({{"name":{0}-{1}","description":{0} ({1})","languages":["{1}"],{2}}},)json", unclosed,
+                     code, artifact_members);
+    }
   }
-  return {{"tts", Json::array({std::move(program)})}};
+  voices.pop_back();
+  return fmt::format(R"({{"tts":[{{"name":"Quaver","description":"Qwen3-TTS speech","version":"{}",{},)"
+                     R"("supports_synthesize_streaming":true,"voices":[{}]}}]}})",
+                     QUAVER_VERSION, artifact_members, voices);
 }
 
 Json wyoming_fields(const Service& service, const Json& data) {

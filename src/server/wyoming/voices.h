@@ -7,8 +7,8 @@
 
 namespace quaver::server {
 
-// The data of an `info` event.
-Json wyoming_info(const Service& service);
+// The data of an `info` event, as text.
+std::string wyoming_info(const Service& service);
 
 // The fields of a request, from the data of `synthesize` or `synthesize-start`.
 Json wyoming_fields(const Service& service, const Json& data);
