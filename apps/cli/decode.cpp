@@ -8,7 +8,7 @@
 #include "formats/npy.h"
 #include "model_options.h"
 #include "outputs.h"
-#include "quaver/synthesizer.h"
+#include "speech/decoder.h"
 
 namespace quaver::cli {
 namespace {
@@ -34,8 +34,8 @@ ExitStatus decode(const DecodeOptions& options) {
   check_shape(options.codes, codes.shape, describe_model(model).codes_per_frame);
 
   show_progress("Loading the model");
-  const Synthesizer synthesizer(options.synthesizer);
-  Stream stream = synthesizer.decode(codes.values, options.output.dump_names);
+  const CodeDecoder decoder = load_decoder(options.synthesizer);
+  Stream stream = decoder(codes.values, options.output.dump_names);
   std::size_t done = 0;
   Shaper resampler({.input_rate = stream.sample_rate(), .output_rate = outputs.sample_rate()});
   while (const auto audio = stream.read()) {

@@ -36,16 +36,19 @@ EngineModel Loader::load(Model& model, Backend& backend, const std::function<voi
     return backend.load(std::move(module));
   };
 
-  if (!model.tokenizer) model.tokenizer = checkpoint.tokenizer();
   // Described first, so that a damaged file is refused before any packing; packed last, as it is the larger.
-  Module voice = describe_voice_model(config, checkpoint.model_weights(), precision, limits.talker, limits.predictor);
+  std::optional<Module> voice;
+  if (parts_ == LoadedParts::All) {
+    if (!model.tokenizer) model.tokenizer = checkpoint.tokenizer();
+    voice = describe_voice_model(config, checkpoint.model_weights(), precision, limits.talker, limits.predictor);
+  }
   auto codec = std::ranges::find_if(codecs_, [&](const auto& each) { return checkpoint.has_codec_of(*each.first); });
   if (codec == codecs_.end()) {
     const ModuleId id = load_module(
         describe_codec(checkpoint.codec, checkpoint.codec_weights(), precision, limits.codec, options_.int8_codec));
     codec = codecs_.emplace(codecs_.end(), &checkpoint, id);
   }
-  const EngineModel loaded{.module = load_module(std::move(voice)),
+  const EngineModel loaded{.module = voice ? load_module(std::move(*voice)) : codec->second,
                            .codec = codec->second,
                            .codes_per_frame = info.codes_per_frame,
                            .samples_per_frame = info.samples_per_frame,

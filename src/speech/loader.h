@@ -10,11 +10,15 @@
 
 namespace quaver {
 
+// A codec alone can only decode.
+enum class LoadedParts { All, Codec };
+
 // Brings checkpoints onto a back end, each codec once. One thread at a time may call it.
 class Loader {
  public:
   // The options must be settled.
-  explicit Loader(SynthesizerOptions options) : options_(std::move(options)) {}
+  explicit Loader(SynthesizerOptions options, LoadedParts parts = LoadedParts::All)
+      : options_(std::move(options)), parts_(parts) {}
 
   // The weights must be on disk. `pause` is as in Module.
   EngineModel load(Model& model, Backend& backend, const std::function<void()>& pause = nullptr);
@@ -32,6 +36,7 @@ class Loader {
   void check_against_cpu(const Checkpoint& checkpoint, const CheckedModel& loaded);
 
   SynthesizerOptions options_;
+  LoadedParts parts_;
   std::vector<Model*> models_;
   std::vector<std::pair<const Checkpoint*, ModuleId>> codecs_;
   std::vector<std::string> buffer_names_;

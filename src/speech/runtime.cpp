@@ -10,10 +10,10 @@
 
 namespace quaver {
 
-Runtime::Runtime(const SynthesizerOptions& options, std::unique_ptr<Backend> backend)
+Runtime::Runtime(const SynthesizerOptions& options, std::unique_ptr<Backend> backend, LoadedParts parts)
     : device_(describe_device(options.device, options.threads)),
       roster_(options, ModelFiles::All),
-      loader_(options),
+      loader_(options, parts),
       default_language_(spoken_language(options.default_language, roster_.listed().front().checkpoint.info)),
       on_warning_(options.on_warning) {
   device_.precision = options.precision.value();

@@ -16,7 +16,7 @@ namespace quaver {
 class Runtime {
  public:
   // The options must be settled.
-  Runtime(const SynthesizerOptions& options, std::unique_ptr<Backend> backend);
+  Runtime(const SynthesizerOptions& options, std::unique_ptr<Backend> backend, LoadedParts parts);
 
   [[nodiscard]] Engine& engine() const { return *engine_; }
   [[nodiscard]] Roster& roster() { return roster_; }

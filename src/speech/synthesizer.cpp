@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "program/gpu_errors.h"
+#include "speech/decoder.h"
 #include "speech/device.h"
 #include "speech/gpu.h"
 #include "speech/prompter.h"
@@ -14,13 +15,15 @@
 
 namespace quaver {
 
-class Synthesizer::Impl {
+// A runtime, and the thread that turns its engine.
+class Driver {
  public:
-  Impl(const SynthesizerOptions& options, std::unique_ptr<Backend> backend)
-      : runtime(std::make_shared<Runtime>(options, std::move(backend))), driver_([this] { runtime->engine().run(); }) {}
-  Impl(const Impl&) = delete;
-  Impl& operator=(const Impl&) = delete;
-  ~Impl() { runtime->engine().shut_down(); }
+  Driver(const SynthesizerOptions& options, std::unique_ptr<Backend> backend, LoadedParts parts = LoadedParts::All)
+      : runtime(std::make_shared<Runtime>(options, std::move(backend), parts)),
+        thread_([this] { runtime->engine().run(); }) {}
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver() { runtime->engine().shut_down(); }
 
   [[nodiscard]] std::unique_ptr<Stream::Impl> open(const Request& request, const ResolvedRequest& resolved) const {
     for (const std::string& name : request.dump) {
@@ -35,10 +38,25 @@ class Synthesizer::Impl {
     return open(request, runtime->resolve(request));
   }
 
+  [[nodiscard]] Stream decode(std::span<const std::int32_t> codes, const std::vector<std::string>& dump) const {
+    Model& model = runtime->roster().listed().front();
+    const CodecConfig& codec = model.checkpoint.codec;
+    check_codes(codec, codes);
+    auto stream = open({.raw = true, .dump = dump}, {.channel = {.dump = dump}, .sample_rate = codec.sample_rate});
+    runtime->preparer().await({.model = &model}, /*raw=*/true);
+    stream->run({.codes = {codes.begin(), codes.end()}});
+    return Stream(std::move(stream));
+  }
+
   const std::shared_ptr<Runtime> runtime;
 
  private:
-  std::jthread driver_;
+  std::jthread thread_;
+};
+
+class Synthesizer::Impl : public Driver {
+ public:
+  using Driver::Driver;
 };
 
 namespace {
@@ -84,13 +102,20 @@ Stream Synthesizer::speak(std::string_view text, const Request& request) const {
 }
 
 Stream Synthesizer::decode(std::span<const std::int32_t> codes, const std::vector<std::string>& dump) const {
-  Model& model = impl_->runtime->roster().listed().front();
-  const CodecConfig& codec = model.checkpoint.codec;
-  check_codes(codec, codes);
-  auto stream = impl_->open({.raw = true, .dump = dump}, {.channel = {.dump = dump}, .sample_rate = codec.sample_rate});
-  impl_->runtime->preparer().await({.model = &model}, /*raw=*/true);
-  stream->run({.codes = {codes.begin(), codes.end()}});
-  return Stream(std::move(stream));
+  return impl_->decode(codes, dump);
+}
+
+CodeDecoder load_decoder(const SynthesizerOptions& options) {
+  const auto through = [](auto owner) -> CodeDecoder {
+    return [owner](std::span<const std::int32_t> codes, const std::vector<std::string>& dump) {
+      return owner->decode(codes, dump);
+    };
+  };
+  if (describe_device(options.device, options.threads).device == Device::Cuda) {
+    return through(std::make_shared<Synthesizer>(options));
+  }
+  return through(
+      std::make_shared<Driver>(settle_options(options, Device::Cpu), make_backend(options), LoadedParts::Codec));
 }
 
 std::shared_ptr<const Reference> Synthesizer::prepare(const Request& request) const {

@@ -84,6 +84,14 @@ def test_decode_gives_the_speech_back(say, model, resave):
     assert quaver("decode", "codes.npy", "--model", model, "-o", "-").stdout == spoken
 
 
+def test_decode_needs_no_talker(say, model):
+    spoken = quaver(*say, "Hello.", "--raw", "--save-codes", "codes.npy", "-o", "-").stdout
+    shutil.copytree(model, "hollow")
+    Path("hollow/model.safetensors").write_bytes((2).to_bytes(8, "little") + b"{}")
+    refusal("say", "Hello.", "--model", "hollow", "-o", "-", status=1)
+    assert quaver("decode", "codes.npy", "--model", "hollow", "-o", "-").stdout == spoken
+
+
 def test_a_long_stream_has_the_same_samples_in_a_listeners_chunks_and_in_a_decoders(model):
     options = ["--model", model, "--threads", 1, "-o", "-", "--format", "pcm"]
     heard = quaver("say", "Hi.", *options, "--raw", "--ignore-eos", "--max-frames", 400, "--save-codes", "a.npy").stdout
