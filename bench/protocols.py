@@ -8,21 +8,14 @@ server's own process, in the best of five runs. What is added therefore includes
 
 import argparse
 import contextlib
-import http.client
-import json
 import re
-import socket
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import grpc
-from wyoming.event import read_event, write_event
-from wyoming.tts import Synthesize
-
-from grpc_client import method
+from clients import Grpc, Http, Wyoming
 
 TEST_SERVER = Path(__file__).parents[1] / "build" / "bench" / "test_server"
 SENTENCE = "The keeper climbed the stairs of the old lighthouse and looked out over the quiet grey water. "
@@ -30,42 +23,8 @@ CHAPTER_CHARACTERS = 20_000
 
 Speak = Callable[[str], Iterator[bytes]]
 
-
-def http_client(port: int) -> Speak:
-    connection = http.client.HTTPConnection("127.0.0.1", port)
-
-    def speak(text: str) -> Iterator[bytes]:
-        connection.request("POST", "/v1/audio/speech", json.dumps({"input": text, "response_format": "pcm"}).encode())
-        with connection.getresponse() as response:
-            yield from iter(response.read1, b"")
-
-    return speak
-
-
-def grpc_client(port: int) -> Speak:
-    # By default the client starts a thread for each call.
-    options = [("SingleThreadedUnaryStream", 1), ("grpc.enable_http_proxy", 0)]
-    channel = grpc.insecure_channel(f"127.0.0.1:{port}", options)
-    return lambda text: (chunk.audio_data for chunk in method(channel, "SynthesizeStream")({"text": text}))
-
-
-def wyoming_client(port: int) -> Speak:
-    file = socket.create_connection(("127.0.0.1", port)).makefile("rwb")
-
-    def speak(text: str) -> Iterator[bytes]:
-        write_event(Synthesize(text).event(), file)  # type: ignore[arg-type]
-        while (event := read_event(file)) and event.type != "error":  # type: ignore[arg-type]
-            if event.type == "audio-stop":
-                return
-            if event.payload:
-                yield event.payload
-        raise RuntimeError(f"the speech failed: {event}")
-
-    return speak
-
-
 # In the order in which the server announces them.
-CLIENTS = {"HTTP": http_client, "gRPC": grpc_client, "Wyoming": wyoming_client}
+CLIENTS: dict[str, type[Http | Grpc | Wyoming]] = {"HTTP": Http, "gRPC": Grpc, "Wyoming": Wyoming}
 
 
 @contextlib.contextmanager
@@ -75,7 +34,7 @@ def connected(command: list[str], protocol: str) -> Iterator[tuple[Speak, int]]:
         try:
             assert server.stderr
             ports = {name: int(server.stderr.readline().rpartition(":")[2]) for name in CLIENTS}
-            yield CLIENTS[protocol](ports[protocol]), server.pid
+            yield CLIENTS[protocol](ports[protocol]).speak, server.pid
         finally:
             server.kill()
 

@@ -105,7 +105,12 @@ def load_official(work: Work, folder: str) -> Loaded:
     return voice, speak
 
 
-LOADERS: dict[str, Callable[..., Loaded]] = {"vox": load_vox, "qwentts": load_qwentts, "official": load_official}
+# By distribution.
+LOADERS: dict[str, Callable[..., Loaded]] = {
+    "vox-tts": load_vox,
+    "realtimetts-qwen-native-cpu": load_qwentts,
+    "qwen-tts": load_official,
+}
 
 
 def main(work_json: str, peer: str, *files: str) -> None:
