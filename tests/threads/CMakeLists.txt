@@ -21,5 +21,5 @@ set(cases Sameness.C* Stopping.*Cancel* Stopping.StreamsOutlive* Waiting.* Faili
           LiveText.OneThread* Cloning.ASynthesizer* Casting.*)
 list(JOIN cases : filter)
 add_test(NAME Threads.DoNotRace COMMAND test_threads --gtest_filter=${filter})
-set_tests_properties(Threads.DoNotRace PROPERTIES ENVIRONMENT QUAVER_CACHE_DIR=off
+set_tests_properties(Threads.DoNotRace PROPERTIES ENVIRONMENT "QUAVER_CACHE_DIR=off;TSAN_OPTIONS=halt_on_error=1"
                      FAIL_REGULAR_EXPRESSION "Running 0 tests")

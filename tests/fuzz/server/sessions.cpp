@@ -4,6 +4,7 @@
 #include "core/files.h"
 #include "fuzz/fuzz.h"
 #include "server/websocket/session.h"
+#include "server/wyoming/session.h"
 #include "simulation/backends.h"
 #include "test_model/test_model.h"
 
@@ -149,6 +150,61 @@ std::vector<std::string> websocket_seeds() {
   return seeds;
 }
 
+// The events as text, and then the code of the error, if there is one.
+std::string wyoming_events(std::string_view bytes, std::size_t piece, std::size_t max_bytes) {
+  server::WyomingParser parser(max_bytes, server::Limits().json_depth);
+  std::string found;
+  try {
+    for (std::size_t at = 0; at < bytes.size(); at += piece) {
+      parser.feed(bytes.substr(at, piece));
+      while (const auto event = parser.next()) found += server::wyoming_head(event->type, event->data);
+      check(parser.unparsed_bytes() <= max_bytes, "the parser holds no more than its limit");
+    }
+  } catch (const server::ApiError& error) {
+    found += concat("refused as ", error.code);
+  }
+  return found;
+}
+
+// The size of the pieces, then the client's bytes.
+void run_wyoming(std::string_view input) {
+  const std::size_t piece = 1 + take_byte(input);
+  constexpr std::size_t max_bytes = 200;
+  check(wyoming_events(input, piece, max_bytes) == wyoming_events(input, input.size(), max_bytes),
+        "the cuts change nothing");
+
+  server::WyomingSession session(TestService::get(), [] {});
+  std::string answers;
+  for (std::size_t at = 0; at < input.size(); at += piece) {
+    session.receive(input.substr(at, piece));
+    for (std::string more; !(more = session.next()).empty() || !session.patience_left(); std::this_thread::yield()) {
+      answers += more;
+    }
+  }
+  const std::string events = wyoming_events(answers, answers.size(), answers.size());
+  check(events.empty() || events.ends_with('\n') || events.ends_with('}'), "the answers are events: ", events);
+  for (const char* code : {"internal_error", "generation_failed"}) {
+    check(!session.failed() || events.find(concat(R"({"code":")", code, R"(","text")")) == std::string::npos,
+          "no message makes the server fail: ", events);
+  }
+}
+
+std::vector<std::string> wyoming_seeds() {
+  using server::wyoming_head;
+  const Json speech = {
+      {"text", "Hi, 2 <break/>"}, {"text_format", "ssml"}, {"voice", {{"name", "alloy-en"}, {"language", "en"}}}};
+  const auto in_header = [](const char* type, const Json& data) {
+    return Json{{"type", type}, {"data", data}}.dump() + '\n';
+  };
+  return {"\3" + wyoming_head("describe", {}), "\1" + wyoming_head("ping", {{"text", "a"}}, 3) + "abc",
+          "\7" + wyoming_head("synthesize", speech) + wyoming_head("ping", {}),
+          "\xFF" + in_header("synthesize", speech),
+          "\x20" + in_header("synthesize-start", {{"voice", speech["voice"]}}) +
+              in_header("synthesize-chunk", {{"text", "Hi. "}}) + in_header("synthesize", {{"text", "Hi. "}}) +
+              wyoming_head("synthesize-stop", {})};
+}
+
+const Target wyoming("wyoming", run_wyoming, wyoming_seeds);
 const Target websocket("websocket", run_websocket, websocket_seeds);
 
 }  // namespace
