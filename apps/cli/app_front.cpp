@@ -9,8 +9,9 @@
 
 #include "console.h"
 #include "core/fail.h"
-#include "core/output_file.h"
+#include "core/files.h"
 #include "core/process.h"
+#include "core/scratch.h"
 
 namespace quaver::cli {
 namespace {
@@ -63,10 +64,7 @@ class BrowserFront final : public AppFront {
 
   // The browser is given a file that only this user can read, and that leads it on.
   void show_studio(const std::string& url) override {
-    std::string folder = std::filesystem::temp_directory_path() / "quaver-app-XXXXXX";
-    if (mkdtemp(folder.data()) == nullptr) fail(ErrorCode::Io, "cannot make the folder ", folder);
-    folder_.emplace(folder);
-    const std::string page = folder + "/studio.html";
+    const std::string page = folder_.emplace().path() / "studio.html";
     std::ofstream file(page);
     file << R"(<!doctype html><meta http-equiv="refresh" content="0;url=)" << url << "\">\n";
     if (!file.flush()) fail(ErrorCode::Io, "cannot write ", page);
@@ -87,7 +85,7 @@ class BrowserFront final : public AppFront {
 #else
   static constexpr const char* opener = "xdg-open";
 #endif
-  std::optional<ScratchPath> folder_;
+  std::optional<TemporaryFolder> folder_;
 };
 
 }  // namespace

@@ -29,9 +29,7 @@ class ChosenJob {
     } else if (!options.book.no_job && fs::is_regular_file(options.text.file())) {
       open_default(options.text.file(), seed);
     }
-    if (job_) return;
-    scratch_.emplace(temporary_.emplace().path());
-    job_.emplace(scratch_->path(), seed);
+    if (!job_) job_.emplace(temporary_.emplace().path(), seed);
   }
 
   [[nodiscard]] const BookJob& job() const { return *job_; }
@@ -49,7 +47,6 @@ class ChosenJob {
   }
 
   std::optional<TemporaryFolder> temporary_;
-  std::optional<ScratchPath> scratch_;
   std::optional<BookJob> job_;
 };
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <string>
 #include <system_error>
 
@@ -48,19 +47,6 @@ bool same_bytes(const MappedFile& first, const MappedFile& second) {
     second.release();
   }
   return same;
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "quaver-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    fail(ErrorCode::Io, "cannot create ", name, ": ", std::generic_category().message(errno));
-  }
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace quaver

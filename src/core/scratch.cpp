@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <chrono>
+#include <cstdlib>
 #include <mutex>
 #include <random>
 #include <set>
@@ -13,6 +15,7 @@
 #include <system_error>
 
 #include "core/fail.h"
+#include "core/files.h"
 
 namespace quaver {
 namespace {
@@ -59,6 +62,21 @@ void ScratchPath::keep() {
 void ScratchPath::remove_all() {
   const std::scoped_lock lock(scratch_mutex);
   for (const fs::path& path : scratch_paths) remove_quietly(path);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "quaver-XXXXXX";
+  const std::scoped_lock lock(scratch_mutex);
+  if (mkdtemp(name.data()) == nullptr) {
+    fail(ErrorCode::Io, "cannot create ", name, ": ", std::generic_category().message(errno));
+  }
+  path_ = scratch_paths.emplace_back(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  const std::scoped_lock lock(scratch_mutex);
+  remove_quietly(path_);
+  scratch_paths.remove(path_);
 }
 
 Draft::Draft(const fs::path& folder, Kind kind) : scratch_(folder / concat(draft_prefix, std::random_device()())) {

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from program import FRAME_SAMPLES, command_line, on_terminal, parse_wav, quaver, refusal
+from serving import eventually
 
 
 @pytest.fixture
@@ -107,6 +108,18 @@ def test_an_interruption_keeps_the_old_file(endless, precious, ending):
         process.send_signal(ending)
         assert process.stderr.read() == b"quaver: interrupted\n"
     assert process.returncode == 128 + ending
+
+
+def test_an_interrupted_benchmark_leaves_no_weights(tmp_path_factory, monkeypatch):
+    temporary = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    with subprocess.Popen(command_line("bench", "--size", "tiny", "--runs", 1_000_000, "--threads", 1)) as process:
+        try:
+            eventually(lambda: list(temporary.glob("*/vocab.json")))  # the last file to be written
+        finally:
+            process.terminate()
+    assert process.returncode == 128 + signal.SIGTERM
+    assert not list(temporary.iterdir())
 
 
 @pytest.mark.parametrize(
