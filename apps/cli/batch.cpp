@@ -9,8 +9,9 @@
 #include <set>
 
 #include "audio/file_sink.h"
-#include "book/narration.h"
 #include "book/readers.h"
+#include "book/stream_pool.h"
+#include "book/workload.h"
 #include "commands.h"
 #include "model_options.h"
 #include "outputs.h"

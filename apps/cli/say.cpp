@@ -7,9 +7,10 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "book/narration.h"
+#include "book/workload.h"
 #include "commands.h"
 #include "model_options.h"
+#include "quaver/text.h"
 #include "speech_report.h"
 #include "text/unicode.h"
 

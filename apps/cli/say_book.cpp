@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "book/assembly.h"
+#include "book/workload.h"
 #include "core/files.h"
 #include "say.h"
 #include "speech_report.h"

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "book/workload.h"
 #include "core/fail.h"
 #include "core/random.h"
 #include "speech/voices/designed.h"
@@ -63,14 +64,6 @@ std::shared_ptr<const Reference> recording_of(const Request& request, const Synt
   return request.reference ? request.reference : VoiceStore(options.voices_dir).find(request.voice);
 }
 
-Request in_voice(Request request, const std::string& voice) {
-  if (voice.empty()) return request;
-  request.voice = voice;
-  request.reference = nullptr;
-  request.instruct.clear();
-  return request;
-}
-
 std::string main_language(const std::vector<Sentence>& sentences) {
   std::map<std::string, std::size_t> bytes;
   for (const Sentence& sentence : sentences) bytes[sentence.language] += sentence.spoken.size();
@@ -78,13 +71,6 @@ std::string main_language(const std::vector<Sentence>& sentences) {
 }
 
 }  // namespace
-
-void check_voices(const SynthesizerOptions& options, const Request& request, const std::vector<std::string>& voices) {
-  for (const std::string& voice : voices) {
-    const Request named = in_voice(request, voice);
-    check_request(model_for(options, named), named, options.voices_dir);
-  }
-}
 
 Narration::Narration(const Book& book, Request request, SynthesizerOptions options) : options_(std::move(options)) {
   check_voices(options_, request, {""});

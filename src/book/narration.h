@@ -13,9 +13,6 @@
 
 namespace quaver {
 
-// Throws what speaking `request` in each of the voices that its text names would throw, with no weights loaded.
-void check_voices(const SynthesizerOptions& options, const Request& request, const std::vector<std::string>& voices);
-
 struct NarrationProgress {
   std::size_t sentences_left = 0;
   double fraction_done = 0;  // of this run's work

@@ -6,20 +6,10 @@
 #include <functional>
 #include <list>
 #include <string>
-#include <string_view>
 
 #include "quaver/synthesizer.h"
 
 namespace quaver {
-
-// The options' model for this request's voice, named even if it is a default.
-ModelSource model_for(const SynthesizerOptions& options, const Request& request);
-
-// About how many passages a text will be spoken in, without the work of reading it.
-std::size_t estimate_passages(std::string_view text);
-
-// The SynthesizerOptions::max_streams that lets so many utterances run together, as far as the device gains by it.
-int slots_for(std::size_t utterances, const SynthesizerOptions& options);
 
 // Keeps the engine's batch full of complete texts, which end in any order.
 class StreamPool {
