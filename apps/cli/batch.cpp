@@ -13,6 +13,7 @@
 #include "book/stream_pool.h"
 #include "book/workload.h"
 #include "commands.h"
+#include "destinations.h"
 #include "model_options.h"
 #include "outputs.h"
 #include "request_options.h"

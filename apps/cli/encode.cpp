@@ -3,9 +3,9 @@
 #include "audio/reader.h"
 #include "commands.h"
 #include "console.h"
+#include "destinations.h"
 #include "formats/npy.h"
 #include "model_options.h"
-#include "outputs.h"
 #include "quaver/encoder.h"
 
 namespace quaver::cli {

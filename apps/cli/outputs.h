@@ -4,7 +4,6 @@
 #include <list>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -31,31 +30,10 @@ struct OutputOptions {
   [[nodiscard]] int rate_for(const AudioFormat* chosen, int model_rate) const;
 };
 
-// Refuses a file, opened at `path`, that would replace `input` or is a terminal.
-void check_output(const OutputFile& file, const std::filesystem::path& path, const std::filesystem::path& input);
-
 // --output, --format, --sample-rate and --dump.
 void add_output_options(Command& command, OutputOptions& options);
 // The middle two alone.
 void add_format_options(Command& command, OutputOptions& options);
-
-// Whether writing there replaces a file, and does not feed a pipe, a device or standard output.
-bool is_plain_file(const std::filesystem::path& path);
-
-// Keeps outputs from overwriting the input or each other.
-class Destinations {
- public:
-  explicit Destinations(std::filesystem::path input) : input_(std::move(input)) {}
-
-  // Opens `path` as the last of `files`.
-  OutputFile& open(const std::filesystem::path& path, std::list<OutputFile>& files);
-  // For a plain file that will be written later.
-  void check(const std::filesystem::path& path);
-
- private:
-  std::filesystem::path input_;
-  std::set<std::filesystem::path> taken_;
-};
 
 // Everything that one stream is written to. No file is replaced before finish().
 class Outputs {

@@ -5,6 +5,7 @@
 #include "book/assembly.h"
 #include "book/workload.h"
 #include "core/files.h"
+#include "destinations.h"
 #include "say.h"
 #include "speech_report.h"
 #include "text/unicode.h"
