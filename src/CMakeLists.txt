@@ -64,8 +64,7 @@ else()
 endif()
 quaver_layer(server USES web speech LINKS Boost::headers spdlog::spdlog PkgConfig::PROMETHEUS ${server_links}
              SOURCES ${server_sources})
-target_compile_definitions(quaver_server PRIVATE QUAVER_HAS_GRPC=$<BOOL:${QUAVER_GRPC}>)
-target_compile_definitions(quaver_server PRIVATE QUAVER_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(quaver_server PRIVATE QUAVER_HAS_GRPC=$<BOOL:${QUAVER_GRPC}> QUAVER_VERSION="${PROJECT_VERSION}")
 quaver_layer(load USES audio text LINKS CURL::libcurl)
 
 foreach(layer book convert server)

@@ -2,7 +2,6 @@ pkg_check_modules(WEBKIT QUIET IMPORTED_TARGET webkit2gtk-4.1>=2.40 gio-unix-2.0
 include(CMakeDependentOption)
 cmake_dependent_option(QUAVER_WINDOW "Build the window of `quaver app`" ON WEBKIT_FOUND OFF)
 
-include(GNUInstallDirs)
 if(QUAVER_WINDOW)
   add_executable(quaver-window window.cpp)
   set_target_properties(quaver-window PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

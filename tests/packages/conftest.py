@@ -1,25 +1,19 @@
 import os
-import subprocess
-from pathlib import Path
 
 import pytest
 
-from program import BINARY
-
-REPOSITORY = Path(__file__).parents[2]
+from installing import ROOT, install
 
 
 @pytest.fixture(scope="session")
 def deploy():
-    return REPOSITORY / "deploy"
+    return ROOT / "deploy"
 
 
 @pytest.fixture(scope="session")
 def installed(tmp_path_factory):
     """The prefix of an install of the program."""
-    prefix = tmp_path_factory.mktemp("prefix")
-    subprocess.run(["cmake", "--install", BINARY.parent, "--component", "program", "--prefix", prefix], check=True)
-    return prefix
+    return install(tmp_path_factory, "program")
 
 
 @pytest.fixture(scope="session")

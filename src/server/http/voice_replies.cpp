@@ -39,9 +39,7 @@ std::unique_ptr<Reply> voice_list(const Service& service, const std::vector<std:
   const auto add = [&](const std::string& name) {
     if (seen.insert(name).second) list.push_back({{"id", name}, {"name", name}});
   };
-  for (const ModelInfo& model : service.synthesizer.models()) {
-    for (const VoiceInfo& voice : model.voices) add(voice.name);
-  }
+  for (const std::string& name : service.catalog.presets()) add(name);
   for (const std::string& name : saved) {
     try {
       const std::optional<VoiceSummary> voice = service.voices.describe(name);
