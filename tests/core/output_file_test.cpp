@@ -42,11 +42,14 @@ TEST_F(Output, ReplacesItsTargetOnlyOnCommit) {
 TEST_F(Output, LeavesNothingWhenAbandoned) {
   OutputFile(path).write("new");
   EXPECT_EQ(entries(), 0);
+}
 
-  const OutputFile interrupted(path);
-  EXPECT_EQ(entries(), 1);
+TEST_F(Output, AnInterruptionRemovesScratchPathsAndTemporaryFolders) {
+  const ScratchPath beside(folder.path().string() + ".part");
+  write_file(beside.path(), "half");
   ScratchPath::remove_all();
-  EXPECT_EQ(entries(), 0);
+  EXPECT_FALSE(fs::exists(beside.path()));
+  EXPECT_FALSE(fs::exists(folder.path()));
 }
 
 TEST_F(Output, ClearsAwayOnlyTheDraftsThatNobodyHolds) {
