@@ -61,7 +61,6 @@ class Server::Impl {
     settings_.limits.connections = std::min(settings_.limits.connections, possible_connections());
   }
 
-  [[nodiscard]] int port() const { return http_.endpoint().port(); }
   [[nodiscard]] std::string url() const { return concat("http://", http_.endpoint()); }
   [[nodiscard]] std::string grpc_address() const { return grpc_ ? concat(grpc_->endpoint()) : ""; }
   [[nodiscard]] std::string wyoming_url() const { return wyoming_ ? concat("tcp://", wyoming_->endpoint()) : ""; }
@@ -186,8 +185,6 @@ class Server::Impl {
 Server::Server(Settings settings) : impl_(std::make_unique<Impl>(std::move(settings))) {}
 
 Server::~Server() = default;
-
-int Server::port() const { return impl_->port(); }
 
 std::string Server::url() const { return impl_->url(); }
 

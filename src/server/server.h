@@ -19,7 +19,6 @@ class Server {
   explicit Server(Settings settings);
   ~Server();
 
-  [[nodiscard]] int port() const;
   [[nodiscard]] std::string url() const;
   // A line for each address, HTTP's first.
   [[nodiscard]] std::string announcement() const;

@@ -240,8 +240,6 @@ Step& CudaBackend::wait() {
   });
 }
 
-const GpuInfo& CudaBackend::gpu() const { return state_->gpu; }
-
 std::size_t CudaBackend::reserved_bytes() const {
   std::size_t bytes = 0;
   for (const auto& resident : state_->modules) bytes += resident->loaded.bytes();

@@ -48,7 +48,6 @@ class CudaBackend : public Backend {
   Step& wait() override;
   [[nodiscard]] int queue_depth() const override { return 2; }
 
-  [[nodiscard]] const GpuInfo& gpu() const;
   // Of the GPU's memory, not counting the driver's own.
   [[nodiscard]] std::size_t reserved_bytes() const;
   // A line for each tuned kernel that did not match the plain path, and so is not used.
