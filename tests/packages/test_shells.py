@@ -21,7 +21,7 @@ def helps(*command):
 
 
 def options_in(text):
-    return set(re.findall(r"--[a-z][a-z-]+", text))
+    return set(re.findall(r"--[a-z][a-z0-9-]+", text))
 
 
 def test_manual_and_completion_have_every_option(installed):
