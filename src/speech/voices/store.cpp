@@ -90,7 +90,11 @@ class VoiceStore::Cache {
       entries_.splice(entries_.begin(), entries_, found);
       return found->reference;
     }
-    if (found != entries_.end()) entries_.erase(found);
+    // Any store or process may have removed the files of the others.
+    entries_.remove_if([&](const Entry& entry) {
+      std::error_code absent;
+      return entry.path == path.native() || !fs::exists(entry.path, absent);
+    });
     entries_.push_front({path, stamp, std::make_shared<const Reference>(read_voice_file(path).reference)});
     std::size_t count = 0;
     std::size_t samples = 0;
