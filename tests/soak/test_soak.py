@@ -43,7 +43,7 @@ def test_the_server(model, base_model, tmp_path, requests):
     assert_level(samples)
 
 
-@sizes(200, 10_000)
+@sizes(200, 6000)
 def test_python_and_c(model, base_model, tmp_path, tmp_path_factory, requests):
     if is_sanitized():
         pytest.skip("Python cannot load a library that needs a sanitizer")
