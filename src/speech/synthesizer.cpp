@@ -106,7 +106,7 @@ Stream Synthesizer::decode(std::span<const std::int32_t> codes, const std::vecto
 }
 
 CodeDecoder load_decoder(const SynthesizerOptions& options) {
-  const auto through = [](auto owner) -> CodeDecoder {
+  const auto through = [](const auto& owner) -> CodeDecoder {
     return [owner](std::span<const std::int32_t> codes, const std::vector<std::string>& dump) {
       return owner->decode(codes, dump);
     };
