@@ -1,6 +1,6 @@
 """Time every feature through every interface that has it, at a small size and at ten times that, on fresh inputs.
 
-The default models are tiny, with random weights, so that what surrounds the model shows. `./run bench` runs this.
+The default models are tiny, with random weights, so that what surrounds the model shows. `./run bench-all` runs this.
 """
 
 import argparse
@@ -166,7 +166,7 @@ def line(row: dict[str, Any]) -> str:
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./run bench-all", description=__doc__)
     parser.add_argument("--model", dest="custom_voice", help="a CustomVoice model that ends with its text")
     parser.add_argument("--base-model", dest="base", help="for cloning")
     parser.add_argument("--design-model", dest="voice_design", help="for descriptions")

@@ -1,4 +1,4 @@
-"""`./run bench` fails if any call does, so one small round shows that its clients still fit every interface."""
+"""`./run bench-all` fails if any call does, so one small round shows that its clients still fit every interface."""
 
 import json
 import os
