@@ -215,7 +215,8 @@ class Synthesizer:
         finally:
             for _, take in running.values():
                 take.stream.cancel()
-        return [results[index] for index in range(len(results))]
+        # An error refers to this frame, which must not refer back to it, or the audio would wait for the collector.
+        return [results.pop(index) for index in range(len(results))]
 
     def voices(self) -> list[str]:
         """The presets of the loaded models, then the saved voices."""

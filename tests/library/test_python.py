@@ -1,10 +1,12 @@
 """The installed Python package."""
 
 import asyncio
+import gc
 import itertools
 import queue
 import re
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -162,6 +164,17 @@ def test_a_batch_names_or_returns_its_failures(tts):
     assert failure.value.__notes__ == ["in the text at index 1"]
     results = tts.synthesize_batch(texts, layout="streaming", return_exceptions=True)
     assert list(map(type, results)) == [quaver.Speech, quaver.InvalidArgumentError, quaver.TruncatedError]
+
+
+def test_a_failure_in_a_batch_does_not_keep_the_others_audio_in_memory(tts):
+    gc.disable()
+    try:
+        results = tts.synthesize_batch(["One.", ("Two.", {"speed": 99})], return_exceptions=True, **FIXED)
+        samples = weakref.ref(results[0].samples)
+        del results
+        assert samples() is None
+    finally:
+        gc.enable()
 
 
 def test_truncated_speech_raises_and_leaves_the_old_file(tts, tmp_path):

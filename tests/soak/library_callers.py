@@ -6,6 +6,7 @@ library_callers.py LIBRARY FOLDER REQUESTS MODEL...
 import asyncio
 import collections
 import ctypes
+import gc
 import os
 import sys
 from ctypes import POINTER, byref, c_float, c_size_t, c_void_p
@@ -57,6 +58,7 @@ class LibraryCallers:
     def settle(self):
         while self.later:
             self.later.pop()()
+        gc.collect()  # a failed stream and its exception refer to each other
         # Each caller's arena keeps what it once needed, and their sum takes many thousands of requests to peak.
         ctypes.CDLL(None).malloc_trim(0)
 
