@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <nlohmann/json.hpp>
 
 namespace quaver::server {
@@ -39,15 +38,14 @@ std::string wyoming_info(const Service& service) {
   const std::vector<std::string> codes = service.catalog.language_codes();
   const std::string all_codes = to_text(codes);
   std::string voices;
-  const auto out = std::back_inserter(voices);
   for (const std::string& name : offered_voices(service)) {
     std::string unclosed = to_text(name);
     unclosed.pop_back();
-    fmt::format_to(out, R"({{"name":{0}","description":{0}","languages":{1},{2}}},)", unclosed, all_codes,
-                   artifact_members);
+    voices += fmt::format(R"({{"name":{0}","description":{0}","languages":{1},{2}}},)", unclosed, all_codes,
+                          artifact_members);
     for (const std::string& code : codes) {
-      fmt::format_to(out, R"json({{"name":{0}-{1}","description":{0} ({1})","languages":["{1}"],{2}}},)json", unclosed,
-                     code, artifact_members);
+      voices += fmt::format(R"json({{"name":{0}-{1}","description":{0} ({1})","languages":["{1}"],{2}}},)json",
+                            unclosed, code, artifact_members);
     }
   }
   voices.pop_back();
