@@ -19,7 +19,8 @@ if(QUAVER_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   endforeach()
   # The targets too, as the linker may take their copy of a template.
   foreach(guided quaver_formats quaver_text quaver_server fuzz_parsers fuzz_parsers_objects fuzz_server_objects)
-    # The depth of the stack varies with its random address, and would make a seeded run vary.
-    target_compile_options(${guided} PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
+    # The depth of the stack and the cache of the vptr check vary with addresses, and would make a seeded run vary.
+    target_compile_options(${guided} PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth
+                                             -fno-sanitize=vptr)
   endforeach()
 endif()
