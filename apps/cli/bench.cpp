@@ -10,7 +10,7 @@
 #include "commands.h"
 #include "console.h"
 #include "core/clock.h"
-#include "core/files.h"
+#include "core/scratch.h"
 #include "core/system.h"
 #include "model_options.h"
 #include "quaver/synthesizer.h"

@@ -4,7 +4,7 @@
 
 #include "book/assembly.h"
 #include "book/workload.h"
-#include "core/files.h"
+#include "core/scratch.h"
 #include "destinations.h"
 #include "say.h"
 #include "speech_report.h"

@@ -6,6 +6,7 @@
 #include "core/files.h"
 #include "core/output_file.h"
 #include "core/process.h"
+#include "core/scratch.h"
 #include "text/unicode.h"
 
 namespace quaver {

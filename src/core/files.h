@@ -36,18 +36,4 @@ class MappedFile {
 // Neither file stays in this process's resident memory.
 bool same_bytes(const MappedFile& first, const MappedFile& second);
 
-// A folder under the system's temporary directory, removed with everything in it on destruction.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
-
 }  // namespace quaver

@@ -15,7 +15,6 @@
 #include <system_error>
 
 #include "core/fail.h"
-#include "core/files.h"
 
 namespace quaver {
 namespace {

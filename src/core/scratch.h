@@ -25,6 +25,20 @@ class ScratchPath {
   std::list<std::filesystem::path>::iterator entry_;
 };
 
+// A folder under the system's temporary directory, which is removed as a ScratchPath is.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 // A hidden scratch file or folder, in which something is written before it gets its name. It is locked while it lives,
 // so a later process can tell one that a kill has left, and removes those when it first makes a draft in their folder.
 class Draft {

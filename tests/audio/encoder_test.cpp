@@ -5,6 +5,7 @@
 
 #include "audio/file_sink.h"
 #include "audio/wav.h"
+#include "core/scratch.h"
 #include "signals.h"
 #include "support/testing.h"
 

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/fail.h"
+#include "core/scratch.h"
 #include "support/testing.h"
 
 namespace quaver {

@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "core/scratch.h"
 #include "support/testing.h"
 
 namespace quaver {

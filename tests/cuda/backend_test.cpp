@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "backend/suite.h"
+#include "core/scratch.h"
 #include "cuda/cases.h"
 #include "support/testing.h"
 

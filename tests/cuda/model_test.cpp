@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "backend/cpu/cpu_backend.h"
-#include "core/files.h"
+#include "core/scratch.h"
 #include "cuda/cases.h"
 #include "engine/self_check.h"
 #include "formats/safetensors.h"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/cuda/kernels/device.h"
+#include "core/scratch.h"
 #include "cuda/cases.h"
 #include "support/testing.h"
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/scratch.h"
 #include "support/testing.h"
 
 namespace quaver {

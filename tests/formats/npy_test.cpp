@@ -1,6 +1,7 @@
 #include "formats/npy.h"
 
 #include "core/fail.h"
+#include "core/scratch.h"
 #include "support/testing.h"
 
 namespace quaver {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/fail.h"
+#include "core/scratch.h"
 #include "support/testing.h"
 
 namespace quaver {

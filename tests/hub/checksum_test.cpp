@@ -1,5 +1,6 @@
 #include "hub/checksum.h"
 
+#include "core/scratch.h"
 #include "support/testing.h"
 
 namespace quaver {

@@ -1,5 +1,6 @@
 #include "hub/hub.h"
 
+#include "core/scratch.h"
 #include "hub/mock_hub.h"
 #include "hub/names.h"
 #include "hub/settings.h"

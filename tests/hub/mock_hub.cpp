@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.h"
+#include "core/scratch.h"
 #include "hub/checksum.h"
 #include "support/testing.h"
 

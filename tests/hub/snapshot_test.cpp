@@ -4,6 +4,7 @@
 #include <future>
 
 #include "core/random.h"
+#include "core/scratch.h"
 #include "hub/mock_hub.h"
 #include "support/testing.h"
 

@@ -1,5 +1,6 @@
 #include "model/config.h"
 
+#include "core/scratch.h"
 #include "formats/json_file.h"
 #include "support/testing.h"
 #include "test_model/text_files.h"

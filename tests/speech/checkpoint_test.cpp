@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "core/scratch.h"
 #include "test_model/test_model.h"
 
 namespace quaver {

@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "core/fail.h"
-#include "core/files.h"
 #include "core/random.h"
+#include "core/scratch.h"
 #include "quaver/voice.h"
 #include "speech/rig.h"
 #include "support/testing.h"

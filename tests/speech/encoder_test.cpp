@@ -2,6 +2,7 @@
 #include <set>
 
 #include "core/random.h"
+#include "core/scratch.h"
 #include "quaver/encoder.h"
 #include "speech/reference_encoder.h"
 #include "speech/rig.h"

@@ -4,7 +4,7 @@
 #include <deque>
 #include <utility>
 
-#include "core/files.h"
+#include "core/scratch.h"
 #include "speech/device.h"
 #include "test_model/test_model.h"
 

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "core/scratch.h"
 #include "formats/safetensors.h"
 #include "speech/rig.h"
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "core/files.h"
+#include "core/scratch.h"
 #include "quaver/voice.h"
 
 namespace quaver {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/scratch.h"
 #include "formats/json_file.h"
 #include "support/testing.h"
 #include "test_model/text_files.h"

@@ -1,3 +1,4 @@
+#include "core/scratch.h"
 #include "formats/json_file.h"
 #include "support/testing.h"
 #include "text/tokenizer.h"

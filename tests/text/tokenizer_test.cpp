@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "core/random.h"
+#include "core/scratch.h"
 #include "support/testing.h"
 #include "text/utf16.h"
 

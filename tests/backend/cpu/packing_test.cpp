@@ -5,6 +5,7 @@
 
 #include "backend/cpu/cpu_backend.h"
 #include "backend/harness.h"
+#include "core/scratch.h"
 
 namespace quaver {
 namespace {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/scratch.h"
 #include "formats/gguf.h"
 #include "formats/npy.h"
 #include "formats/safetensors.h"

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "core/files.h"
+#include "core/scratch.h"
 #include "fuzz/fuzz.h"
 #include "server/websocket/session.h"
 #include "server/wyoming/session.h"
