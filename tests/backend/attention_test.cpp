@@ -21,25 +21,25 @@ struct Heads {
 };
 
 // Two layers of one cache, whose outputs are summed.
-void describe(Draft& draft, const Heads& heads) {
-  const CacheId cache = add_cache(draft.module, {2, heads.keys, heads.size, heads.bfloat16, heads.ring_pages});
+void describe(Sketch& sketch, const Heads& heads) {
+  const CacheId cache = add_cache(sketch.module, {2, heads.keys, heads.size, heads.bfloat16, heads.ring_pages});
   const int inputs = (heads.queries + 2 * heads.keys) * heads.size;
   const int width = heads.queries * heads.size;
   BufferId sum;
   for (int layer = 0; layer < 2; ++layer) {
-    const BufferId x = draft.program.attention(
-        "heads", {.input = draft.input(draft.values(3 * stream_rows * inputs, heads.deviation), inputs),
+    const BufferId x = sketch.program.attention(
+        "heads", {.input = sketch.input(sketch.values(3 * stream_rows * inputs, heads.deviation), inputs),
                   .heads = heads.queries,
-                  .query_norm = heads.norms ? draft.rms_norm(heads.size) : RmsNorm(),
-                  .key_norm = heads.norms ? draft.rms_norm(heads.size) : RmsNorm(),
+                  .query_norm = heads.norms ? sketch.rms_norm(heads.size) : RmsNorm(),
+                  .key_norm = heads.norms ? sketch.rms_norm(heads.size) : RmsNorm(),
                   .rope_base = heads.norms ? 1e6F : 1e4F,
                   .window = heads.window,
                   .cache = cache,
                   .layer = layer});
-    sum = draft.program.linear(
-        "sum", {.input = x, .matrix = draft.matrix({.inputs = width}, 16), .accumulate = layer > 0, .output = sum});
+    sum = sketch.program.linear(
+        "sum", {.input = x, .matrix = sketch.matrix({.inputs = width}, 16), .accumulate = layer > 0, .output = sum});
   }
-  draft.program.finish(sum);
+  sketch.program.finish(sum);
 }
 
 // A key that lies between two bfloat16 numbers may be rounded to either.
@@ -50,18 +50,18 @@ TEST_P(Attending, GroupsHeadsOfEverySize) {
     for (int variant = 0; variant < 4; ++variant) {
       heads.norms = (variant & 1) != 0;
       heads.bfloat16 = (variant & 2) != 0;
-      Draft draft(variant);
-      describe(draft, heads);
+      Sketch sketch(variant);
+      describe(sketch, heads);
       const Plan plan{{{0, 15}, {1, 1}}, {{1, 17}, {0, 1}}, {{0, 1}}, {{2, 3}, {0, 20}}};
-      EXPECT_LE(error(draft, plan), tolerance(heads)) << "size " << heads.size << ", variant " << variant;
+      EXPECT_LE(error(sketch, plan), tolerance(heads)) << "size " << heads.size << ", variant " << variant;
     }
   }
 }
 
 TEST_P(Attending, FollowsLongPageLists) {
-  Draft draft;
-  describe(draft, {.queries = 2, .keys = 1});
-  EXPECT_LE(error(draft, {{{1, 200}, {0, 33}}, {{1, 55}}, {{0, 1}, {1, 1}}}), tolerance(Heads()));
+  Sketch sketch;
+  describe(sketch, {.queries = 2, .keys = 1});
+  EXPECT_LE(error(sketch, {{{1, 200}, {0, 33}}, {{1, 55}}, {{0, 1}, {1, 1}}}), tolerance(Heads()));
 }
 
 TEST_P(Attending, KeepsToItsWindowInPagesAndInARing) {
@@ -69,48 +69,48 @@ TEST_P(Attending, KeepsToItsWindowInPagesAndInARing) {
   for (const int window : {1, 7, 16, 23}) {
     for (const int ring_pages : {0, ceil_div(window - 1 + longest_piece, page_positions)}) {
       const Heads heads{.bfloat16 = window == 16, .window = window, .ring_pages = ring_pages};
-      Draft draft(window);
-      describe(draft, heads);
-      EXPECT_LE(error(draft, random_plan(draft, 70, longest_piece)), tolerance(heads))
+      Sketch sketch(window);
+      describe(sketch, heads);
+      EXPECT_LE(error(sketch, random_plan(sketch, 70, longest_piece)), tolerance(heads))
           << "window " << window << ", ring of " << ring_pages;
     }
   }
 }
 
 TEST_P(Attending, BearsScoresFarApart) {
-  Draft draft;
-  describe(draft, {.deviation = 12});
-  EXPECT_LE(error(draft, {{{0, 40}}}), 1e-4);
+  Sketch sketch;
+  describe(sketch, {.deviation = 12});
+  EXPECT_LE(error(sketch, {{{0, 40}}}), 1e-4);
 }
 
 TEST_P(Attending, CountsStepsAndOffsetsAsPositions) {
-  Draft draft;
-  const CacheId cache = add_cache(draft.module, {.layers = 1, .heads = 1, .head_size = 32, .ring_pages = 1});
-  const TableId table = draft.table(draft.values(3 * stream_rows * 128), 128);
-  BufferId x = draft.program.embed_sum(
-      "pair", {.terms = {{draft.table(draft.values(3 * stream_rows * 128), 128)}, {.table = table, .step = 1}}});
+  Sketch sketch;
+  const CacheId cache = add_cache(sketch.module, {.layers = 1, .heads = 1, .head_size = 32, .ring_pages = 1});
+  const TableId table = sketch.table(sketch.values(3 * stream_rows * 128), 128);
+  BufferId x = sketch.program.embed_sum(
+      "pair", {.terms = {{sketch.table(sketch.values(3 * stream_rows * 128), 128)}, {.table = table, .step = 1}}});
   for (int offset : {0, 2, 3, 4}) {
-    if (offset > 0) x = draft.input(128);
-    x = draft.program.attention("heads",
-                                {.input = x, .heads = 2, .rope_base = 100, .cache = cache, .position_offset = offset});
+    if (offset > 0) x = sketch.input(128);
+    x = sketch.program.attention("heads",
+                                 {.input = x, .heads = 2, .rope_base = 100, .cache = cache, .position_offset = offset});
   }
-  draft.program.finish(x);
-  EXPECT_LE(error(draft, {{{0, 1}, {2, 1}}}), tolerance(Heads()));
+  sketch.program.finish(x);
+  EXPECT_LE(error(sketch, {{{0, 1}, {2, 1}}}), tolerance(Heads()));
 }
 
 TEST_P(Attending, GoesOnFromTheLastStepOfARow) {
-  Draft draft;
-  const CacheId cache = add_cache(draft.module, {.layers = 1, .heads = 1, .head_size = 16});
+  Sketch sketch;
+  const CacheId cache = add_cache(sketch.module, {.layers = 1, .heads = 1, .head_size = 16});
   const BufferId x =
-      draft.program.linear("x", {.input = draft.input(32), .matrix = draft.matrix({.inputs = 32}, 3 * 48)}, 3);
-  draft.program.finish(draft.program.attention("heads", {.input = x, .heads = 1, .rope_base = 100, .cache = cache}));
-  EXPECT_LE(error(draft, random_plan(draft, 12, 4)), tolerance(Heads()));
+      sketch.program.linear("x", {.input = sketch.input(32), .matrix = sketch.matrix({.inputs = 32}, 3 * 48)}, 3);
+  sketch.program.finish(sketch.program.attention("heads", {.input = x, .heads = 1, .rope_base = 100, .cache = cache}));
+  EXPECT_LE(error(sketch, random_plan(sketch, 12, 4)), tolerance(Heads()));
 }
 
 TEST_P(Attending, SharesAndCopiesPages) {
-  Draft draft;
-  describe(draft, {.size = 128, .norms = true, .bfloat16 = true});
-  const ModuleId module = backend->load(draft.module);
+  Sketch sketch;
+  describe(sketch, {.size = 128, .norms = true, .bfloat16 = true});
+  const ModuleId module = backend->load(sketch.module);
   const auto rows = [&](Span span, const std::vector<int>& pages, int first_id, std::vector<PageCopy> copies = {}) {
     span.pages = pages;
     Step step{.module = module, .program = {0}, .spans = {span}, .page_copies = std::move(copies)};
@@ -131,14 +131,14 @@ TEST_P(Attending, PassesOnANanAndForgetsItWithTheSlot) {
   constexpr int width = 3 * 32;
   for (const bool bfloat16 : {false, true}) {
     for (const int channel : {40, 70}) {  // in a key, and in a value
-      Draft draft;
-      Row inputs = draft.values(8 * width);
+      Sketch sketch;
+      Row inputs = sketch.values(8 * width);
       inputs[2 * width + channel] = NAN;
-      const CacheId cache = add_cache(draft.module, {1, 1, 32, bfloat16, 0});
-      draft.program.finish(draft.program.attention(
-          "heads", {.input = draft.input(inputs, width), .heads = 1, .rope_base = 1e4F, .cache = cache}));
+      const CacheId cache = add_cache(sketch.module, {1, 1, 32, bfloat16, 0});
+      sketch.program.finish(sketch.program.attention(
+          "heads", {.input = sketch.input(inputs, width), .heads = 1, .rope_base = 1e4F, .cache = cache}));
       const std::vector<int> pages{0};
-      Step step{.module = backend->load(draft.module),
+      Step step{.module = backend->load(sketch.module),
                 .program = {0},
                 .spans = {{.starts = true, .rows = 4, .pages = pages}},
                 .text_ids = {0, 1, 2, 3}};

@@ -8,9 +8,9 @@
 
 namespace quaver {
 
-int Draft::below(int limit) { return static_cast<int>(random_bits(seed_, counter_++) % limit); }
+int Sketch::below(int limit) { return static_cast<int>(random_bits(seed_, counter_++) % limit); }
 
-Row Draft::values(int count, float deviation, float mean) {
+Row Sketch::values(int count, float deviation, float mean) {
   Row row(count);
   for (float& value : row) {
     const float radius = std::sqrt(-2 * std::log(1 - random_uniform(seed_, counter_++)));
@@ -19,17 +19,17 @@ Row Draft::values(int count, float deviation, float mean) {
   return row;
 }
 
-Tensor Draft::tensor(const Row& values, int width, NumberType type) {
+Tensor Sketch::tensor(const Row& values, int width, NumberType type) {
   std::vector<std::byte>& bytes = stored_.emplace_back(stored_bytes(type, std::ssize(values)));
   format_of(type).encode(values, bytes.data());
   return {.type = type, .shape = {std::ssize(values) / width, width}, .data = bytes.data()};
 }
 
-TableId Draft::table(const Row& values, int width, NumberType type) {
+TableId Sketch::table(const Row& values, int width, NumberType type) {
   return add_table(module, {tensor(values, width, type)});
 }
 
-MatrixId Draft::matrix(Matrix shape, int outputs, Row weights, NumberType type) {
+MatrixId Sketch::matrix(Matrix shape, int outputs, Row weights, NumberType type) {
   const int width = shape.taps * shape.inputs;
   if (weights.empty()) weights = values(outputs * width, 1 / std::sqrt(static_cast<float>(width)));
   shape.parts.push_back(
@@ -37,31 +37,31 @@ MatrixId Draft::matrix(Matrix shape, int outputs, Row weights, NumberType type) 
   return add_matrix(module, std::move(shape));
 }
 
-BufferId Draft::input(const Row& values, int width) {
+BufferId Sketch::input(const Row& values, int width) {
   return program.embed_sum("input", {.terms = {{table(values, width)}}});
 }
 
-void describe_network(Draft& draft, Arithmetic arithmetic, bool ring) {
+void describe_network(Sketch& sketch, Arithmetic arithmetic, bool ring) {
   const auto linear = [&](Linear operation, Matrix shape, int outputs, int stride = 1) {
     shape.arithmetic = arithmetic;
-    operation.matrix = draft.matrix(shape, outputs);
+    operation.matrix = sketch.matrix(shape, outputs);
     operation.accumulate = static_cast<bool>(operation.output);
-    return draft.program.linear("linear", operation, stride);
+    return sketch.program.linear("linear", operation, stride);
   };
-  const CacheId cache = add_cache(draft.module, {1, 2, 16, !ring, ring ? 4 : 0});
-  BufferId x = draft.input(64);
-  BufferId y = linear({.input = x, .transform = draft.rms_norm(64)}, {.inputs = 64}, 128);
-  y = draft.program.attention("heads", {y, 4, draft.rms_norm(16), draft.rms_norm(16), 1e4F, ring ? 20 : 0, cache});
+  const CacheId cache = add_cache(sketch.module, {1, 2, 16, !ring, ring ? 4 : 0});
+  BufferId x = sketch.input(64);
+  BufferId y = linear({.input = x, .transform = sketch.rms_norm(64)}, {.inputs = 64}, 128);
+  y = sketch.program.attention("heads", {y, 4, sketch.rms_norm(16), sketch.rms_norm(16), 1e4F, ring ? 20 : 0, cache});
   linear({.input = y, .output = x}, {.inputs = 64}, 64);
-  y = linear({.input = x, .transform = draft.rms_norm(64)}, {.inputs = 64, .gated = true}, 192);
-  linear({.input = y, .scale = draft.values(64, 0.3F), .output = x}, {.inputs = 96}, 64);
+  y = linear({.input = x, .transform = sketch.rms_norm(64)}, {.inputs = 64, .gated = true}, 192);
+  linear({.input = y, .scale = sketch.values(64, 0.3F), .output = x}, {.inputs = 96}, 64);
 
-  x = linear({.input = x, .transform = draft.snake(64)}, {.taps = 2, .inputs = 64}, 3 * 32, 3);
-  y = draft.program.depthwise_conv("depthwise", {x, 7, draft.values(7 * 32, 0.4F), draft.values(32)});
-  const LayerNorm norm{draft.values(32, 0.2F, 1), draft.values(32, 0.2F), 1e-6F};
+  x = linear({.input = x, .transform = sketch.snake(64)}, {.taps = 2, .inputs = 64}, 3 * 32, 3);
+  y = sketch.program.depthwise_conv("depthwise", {x, 7, sketch.values(7 * 32, 0.4F), sketch.values(32)});
+  const LayerNorm norm{sketch.values(32, 0.2F, 1), sketch.values(32, 0.2F), 1e-6F};
   y = linear({.input = y, .transform = norm, .activation = Activation::Gelu}, {.inputs = 32}, 32);
-  linear({.input = y, .transform = draft.snake(32), .dilation = 3, .output = x}, {.taps = 7, .inputs = 32}, 32);
-  draft.program.finish(linear({.input = x}, {.taps = 3, .inputs = 32}, 5));
+  linear({.input = y, .transform = sketch.snake(32), .dilation = 3, .output = x}, {.taps = 7, .inputs = 32}, 32);
+  sketch.program.finish(linear({.input = x}, {.taps = 3, .inputs = 32}, 5));
 }
 
 Step complete(Backend& backend, Step step) {
@@ -98,15 +98,15 @@ Rows play(Backend& backend, const Module& module, const Plan& plan) {
   return results;
 }
 
-Plan random_plan(Draft& draft, int rows, int longest_piece) {
+Plan random_plan(Sketch& sketch, int rows, int longest_piece) {
   Plan plan;
   std::vector<int> left(3, rows);
   while (std::ranges::max(left) > 0) {
     std::vector<Piece> pieces;
-    for (int i = 0, first = draft.below(3); i < 3; ++i) {
+    for (int i = 0, first = sketch.below(3); i < 3; ++i) {
       const int slot = (first + i) % 3;
-      if (left[slot] == 0 || draft.below(4) == 0) continue;
-      pieces.push_back({slot, std::min(left[slot], draft.below(3) == 0 ? 1 : 1 + draft.below(longest_piece))});
+      if (left[slot] == 0 || sketch.below(4) == 0) continue;
+      pieces.push_back({slot, std::min(left[slot], sketch.below(3) == 0 ? 1 : 1 + sketch.below(longest_piece))});
       left[slot] -= pieces.back().rows;
     }
     if (!pieces.empty()) plan.push_back(pieces);

@@ -15,9 +15,9 @@ using reference::Rows;
 constexpr int stream_rows = 256;  // the most that play() can give one slot
 
 // A module under construction, and the seeded numbers that its tensors point to.
-class Draft {
+class Sketch {
  public:
-  explicit Draft(std::uint64_t seed = 1, int max_rows = 3 * stream_rows) : program(module, max_rows), seed_(seed) {}
+  explicit Sketch(std::uint64_t seed = 1, int max_rows = 3 * stream_rows) : program(module, max_rows), seed_(seed) {}
 
   Module module;
   ProgramBuilder program;
@@ -46,7 +46,7 @@ class Draft {
 
 // A transformer layer and then a stage of a vocoder: every operation that keeps something between steps.
 // A span may have up to 45 rows.
-void describe_network(Draft& draft, Arithmetic arithmetic, bool ring);
+void describe_network(Sketch& sketch, Arithmetic arithmetic, bool ring);
 
 // The next rows of one slot.
 struct Piece {
@@ -60,7 +60,7 @@ using Plan = std::vector<std::vector<Piece>>;  // by step
 Rows play(Backend& backend, const Module& module, const Plan& plan);
 
 // Slots 0, 1 and 2, in pieces of random length, company and order.
-Plan random_plan(Draft& draft, int rows, int longest_piece);
+Plan random_plan(Sketch& sketch, int rows, int longest_piece);
 
 Step complete(Backend& backend, Step step);
 

@@ -11,11 +11,11 @@ namespace {
 class Products : public DeviceTest {
  protected:
   // `describe` records a Linear and returns its output.
-  void expect_as_defined(const Plan& plan, const std::function<BufferId(Draft&, Arithmetic)>& describe) {
+  void expect_as_defined(const Plan& plan, const std::function<BufferId(Sketch&, Arithmetic)>& describe) {
     for (const Arithmetic arithmetic : arithmetics) {
-      Draft draft(++seed_);
-      draft.program.finish(describe(draft, arithmetic));
-      EXPECT_LE(error(draft, plan), tolerance(arithmetic)) << "arithmetic " << static_cast<int>(arithmetic);
+      Sketch sketch(++seed_);
+      sketch.program.finish(describe(sketch, arithmetic));
+      EXPECT_LE(error(sketch, plan), tolerance(arithmetic)) << "arithmetic " << static_cast<int>(arithmetic);
     }
   }
 
@@ -27,12 +27,12 @@ INSTANTIATE_TEST_SUITE_P(On, Products, testing::ValuesIn(test_devices()), testin
 const Plan uneven{{{0, 5}, {1, 1}}, {{1, 7}}, {{2, 2}, {0, 1}, {1, 3}}, {{0, 30}}, {{0, 1}}};
 
 // A program of one product and nothing else.
-void multiply(Draft& draft, const Row& inputs, const Row& weights, int width, Arithmetic arithmetic,
+void multiply(Sketch& sketch, const Row& inputs, const Row& weights, int width, Arithmetic arithmetic,
               Linear linear = {}) {
-  linear.input = draft.input(inputs, width);
+  linear.input = sketch.input(inputs, width);
   linear.matrix =
-      draft.matrix({.inputs = width, .arithmetic = arithmetic}, static_cast<int>(weights.size()) / width, weights);
-  draft.program.finish(draft.program.linear("product", linear));
+      sketch.matrix({.inputs = width, .arithmetic = arithmetic}, static_cast<int>(weights.size()) / width, weights);
+  sketch.program.finish(sketch.program.linear("product", linear));
 }
 
 Row identity(int width) {
@@ -61,20 +61,20 @@ TEST_P(Products, TakeAnyNumberOfOutputsAndRows) {
   for (int rows = 1; rows <= 19; ++rows) plan.push_back({{0, rows}});
   for (const int outputs : {1, 3, 15, 16, 17, 31, 32, 33, 70}) {
     SCOPED_TRACE(outputs);
-    expect_as_defined(plan, [&](Draft& draft, Arithmetic arithmetic) {
+    expect_as_defined(plan, [&](Sketch& sketch, Arithmetic arithmetic) {
       const int inputs = 32 * (1 + outputs % 3);
-      return draft.program.linear("y", {.input = draft.input(inputs),
-                                        .matrix = draft.matrix({.inputs = inputs, .arithmetic = arithmetic}, outputs),
-                                        .bias = draft.values(outputs)});
+      return sketch.program.linear("y", {.input = sketch.input(inputs),
+                                         .matrix = sketch.matrix({.inputs = inputs, .arithmetic = arithmetic}, outputs),
+                                         .bias = sketch.values(outputs)});
     });
   }
 }
 
 TEST_P(Products, TakeMoreRowsThanFitACache) {
   for (const auto& [taps, inputs, outputs] : {std::tuple(1, 32, 40), std::tuple(2, 32, 100), std::tuple(2, 1056, 5)}) {
-    expect_as_defined({{{0, 256}, {2, 101}, {1, 230}}}, [&](Draft& draft, Arithmetic arithmetic) {
-      const MatrixId matrix = draft.matrix({.taps = taps, .inputs = inputs, .arithmetic = arithmetic}, outputs);
-      return draft.program.linear("y", {.input = draft.input(inputs), .matrix = matrix});
+    expect_as_defined({{{0, 256}, {2, 101}, {1, 230}}}, [&](Sketch& sketch, Arithmetic arithmetic) {
+      const MatrixId matrix = sketch.matrix({.taps = taps, .inputs = inputs, .arithmetic = arithmetic}, outputs);
+      return sketch.program.linear("y", {.input = sketch.input(inputs), .matrix = matrix});
     });
   }
 }
@@ -84,27 +84,27 @@ TEST_P(Products, FuseEveryTransformWithEveryEnding) {
   for (int transform = 0; transform < 4; ++transform) {
     for (int ending = 0; ending < 32; ++ending) {
       SCOPED_TRACE(concat("transform ", transform, ", ending ", ending));
-      expect_as_defined({{{0, 2}, {1, 3}}}, [&](Draft& draft, Arithmetic arithmetic) {
-        const int results = 20 + draft.below(30);
+      expect_as_defined({{{0, 2}, {1, 3}}}, [&](Sketch& sketch, Arithmetic arithmetic) {
+        const int results = 20 + sketch.below(30);
         const bool gated = (ending & 4) != 0;
         const InputTransform transforms[] = {
             {},
-            draft.rms_norm(inputs),
-            LayerNorm{draft.values(inputs, 0.2F, 1), draft.values(inputs, 0.3F), 1e-2F},
-            draft.snake(inputs)};
+            sketch.rms_norm(inputs),
+            LayerNorm{sketch.values(inputs, 0.2F, 1), sketch.values(inputs, 0.3F), 1e-2F},
+            sketch.snake(inputs)};
         // A clamp hides the peak that errors are measured against, so what it is given is kept small.
         const float deviation = ending % 4 == 3 ? 0.04F : 0.1F;
         const int outputs = gated ? 2 * results : results;
-        Linear linear{.input = draft.input(draft.values((stream_rows + 3) * inputs, 1, 0.3F), inputs),
+        Linear linear{.input = sketch.input(sketch.values((stream_rows + 3) * inputs, 1, 0.3F), inputs),
                       .transform = transforms[transform],
-                      .matrix = draft.matrix({.inputs = inputs, .arithmetic = arithmetic, .gated = gated}, outputs,
-                                             draft.values(outputs * inputs, deviation)),
+                      .matrix = sketch.matrix({.inputs = inputs, .arithmetic = arithmetic, .gated = gated}, outputs,
+                                              sketch.values(outputs * inputs, deviation)),
                       .activation = static_cast<Activation>(ending % 4)};
-        if ((ending & 8) != 0) linear.bias = draft.values(results);
-        if ((ending & 16) != 0) linear.scale = draft.values(results, 0.3F, 1);
-        linear.accumulate = draft.below(2) == 0;
-        if (linear.accumulate) linear.output = draft.input(draft.values((stream_rows + 3) * results), results);
-        return draft.program.linear("y", linear);
+        if ((ending & 8) != 0) linear.bias = sketch.values(results);
+        if ((ending & 16) != 0) linear.scale = sketch.values(results, 0.3F, 1);
+        linear.accumulate = sketch.below(2) == 0;
+        if (linear.accumulate) linear.output = sketch.input(sketch.values((stream_rows + 3) * results), results);
+        return sketch.program.linear("y", linear);
       });
     }
   }
@@ -116,19 +116,19 @@ TEST_P(Products, ConvolveWithTheirHistory) {
   };
   for (const Shape shape : {Shape{3, 1, 1, 40}, {7, 1, 1, 1}, {7, 9, 1, 32}, {2, 1, 5, 13}, {1, 1, 2, 32}}) {
     SCOPED_TRACE(concat(shape.taps, " taps, dilation ", shape.dilation, ", stride ", shape.stride));
-    expect_as_defined(uneven, [&](Draft& draft, Arithmetic arithmetic) {
+    expect_as_defined(uneven, [&](Sketch& sketch, Arithmetic arithmetic) {
       // Several steps to a row, as in all of the codec but its start.
       const BufferId x =
-          draft.program.linear("x", {.input = draft.input(32), .matrix = draft.matrix({.inputs = 32}, 3 * 64)}, 3);
+          sketch.program.linear("x", {.input = sketch.input(32), .matrix = sketch.matrix({.inputs = 32}, 3 * 64)}, 3);
       const int outputs = shape.width * shape.stride;
-      const MatrixId matrix = draft.matrix({.taps = shape.taps, .inputs = 64, .arithmetic = arithmetic}, outputs);
-      return draft.program.linear("y",
-                                  {.input = x,
-                                   .transform = draft.snake(64),
-                                   .matrix = matrix,
-                                   .dilation = shape.dilation,
-                                   .bias = draft.values(outputs)},
-                                  shape.stride);
+      const MatrixId matrix = sketch.matrix({.taps = shape.taps, .inputs = 64, .arithmetic = arithmetic}, outputs);
+      return sketch.program.linear("y",
+                                   {.input = x,
+                                    .transform = sketch.snake(64),
+                                    .matrix = matrix,
+                                    .dilation = shape.dilation,
+                                    .bias = sketch.values(outputs)},
+                                   shape.stride);
     });
   }
 }
@@ -141,33 +141,33 @@ TEST_P(Products, ConvolveLongRowsAlikeInAnyPieces) {
   };
   for (const Shape shape : {Shape{1, 96, 40}, {2, 32, 1}, {9, 32, 32}}) {
     SCOPED_TRACE(concat("dilation ", shape.dilation));
-    Draft draft;
-    const MatrixId widen = draft.matrix({.inputs = 32}, steps * shape.inputs);
+    Sketch sketch;
+    const MatrixId widen = sketch.matrix({.inputs = 32}, steps * shape.inputs);
     Linear conv{
-        .input = draft.program.linear("x", {.input = draft.input(32), .matrix = widen}, steps),
-        .matrix = draft.matrix({.taps = 7, .inputs = shape.inputs, .arithmetic = Arithmetic::Bits16}, shape.outputs),
+        .input = sketch.program.linear("x", {.input = sketch.input(32), .matrix = widen}, steps),
+        .matrix = sketch.matrix({.taps = 7, .inputs = shape.inputs, .arithmetic = Arithmetic::Bits16}, shape.outputs),
         .dilation = shape.dilation,
-        .bias = draft.values(shape.outputs)};
-    if (shape.dilation > 1) conv.transform = draft.snake(shape.inputs);
-    draft.program.finish(draft.program.linear("y", conv));
+        .bias = sketch.values(shape.outputs)};
+    if (shape.dilation > 1) conv.transform = sketch.snake(shape.inputs);
+    sketch.program.finish(sketch.program.linear("y", conv));
     const int rows = shape.dilation == 9 ? 40 : 4;  // enough, once, for each thread to have whole groups of tiles
     const Plan whole{{{0, rows}, {1, 2}}};
-    const Rows results = run(draft, whole);
-    EXPECT_LE(worst_error(results, defined(draft, whole)), tolerance(Arithmetic::Bits16));
+    const Rows results = run(sketch, whole);
+    EXPECT_LE(worst_error(results, defined(sketch, whole)), tolerance(Arithmetic::Bits16));
     const Plan pieces{{{0, 1}}, {{1, 2}, {0, 2}}, {{0, rows - 3}}};
-    EXPECT_TRUE(agree(results, run(draft, pieces), tolerance(Arithmetic::Bits16)));
+    EXPECT_TRUE(agree(results, run(sketch, pieces), tolerance(Arithmetic::Bits16)));
   }
 }
 
 TEST_P(Products, StrideOverAnInputOnTheCpuAlone) {
-  Draft draft;
-  const Linear conv{.input = draft.program.input(2 * 3, 32),
+  Sketch sketch;
+  const Linear conv{.input = sketch.program.input(2 * 3, 32),
                     .transform = Elu(),
-                    .matrix = draft.matrix({.taps = 5, .inputs = 32}, 40)};
-  draft.program.finish(draft.program.strided_conv("y", conv, 3));
-  const Row input = draft.values(5 * 2 * 3 * 32, 3);
+                    .matrix = sketch.matrix({.taps = 5, .inputs = 32}, 40)};
+  sketch.program.finish(sketch.program.strided_conv("y", conv, 3));
+  const Row input = sketch.values(5 * 2 * 3 * 32, 3);
   const auto two_steps = [&](Backend& device) {
-    Step step{.module = device.load(draft.module),
+    Step step{.module = device.load(sketch.module),
               .program = {0},
               .spans = {{.slot = 0, .starts = true, .rows = 2}, {.slot = 1, .starts = true, .rows = 3}},
               .input = input};
@@ -187,13 +187,13 @@ TEST_P(Products, ReadWeightsOfAnyTypeAndOrder) {
   using enum NumberType;
   for (const auto& types :
        {std::pair(Bf16, Bf16), std::pair(F16, F16), std::pair(Bf16, F32), std::pair(Q4, Q8), std::pair(Q8, Q4)}) {
-    expect_as_defined(uneven, [&](Draft& draft, Arithmetic arithmetic) {
+    expect_as_defined(uneven, [&](Sketch& sketch, Arithmetic arithmetic) {
       const Matrix shape{.taps = 2, .inputs = 64, .arithmetic = arithmetic, .gated = true};
-      const MatrixId stacked = draft.matrix(shape, 24, {}, types.first);
-      Matrix::Part transposed = draft.module.matrices[draft.matrix(shape, 24, {}, types.second).index].parts[0];
+      const MatrixId stacked = sketch.matrix(shape, 24, {}, types.first);
+      Matrix::Part transposed = sketch.module.matrices[sketch.matrix(shape, 24, {}, types.second).index].parts[0];
       transposed = {transposed.tensor, 24, /*first=*/1, /*output_stride=*/2, /*tap_stride=*/-1, /*input_stride=*/48};
-      draft.module.matrices[stacked.index].parts.push_back(transposed);
-      return draft.program.linear("y", {.input = draft.input(64), .matrix = stacked});
+      sketch.module.matrices[stacked.index].parts.push_back(transposed);
+      return sketch.program.linear("y", {.input = sketch.input(64), .matrix = stacked});
     });
   }
 }
@@ -205,10 +205,10 @@ TEST_P(Products, LoseNothingOfWeightsThatComeInBlocks) {
   for (const Arithmetic arithmetic : arithmetics) {
     for (const NumberType type : {NumberType::Q8, NumberType::Q4}) {
       if (arithmetic != Arithmetic::Int8 && (arithmetic != Arithmetic::Int4 || type != NumberType::Q4)) continue;
-      Draft draft;
-      const MatrixId matrix = draft.matrix({.inputs = 32, .arithmetic = arithmetic}, 64, {}, type);
-      draft.program.finish(draft.program.linear("y", {.input = draft.input(picks, 32), .matrix = matrix}));
-      EXPECT_LE(error(draft, {{{0, 32}}}), GetParam().widens_int8 ? 0x1p-8 : 1e-6)
+      Sketch sketch;
+      const MatrixId matrix = sketch.matrix({.inputs = 32, .arithmetic = arithmetic}, 64, {}, type);
+      sketch.program.finish(sketch.program.linear("y", {.input = sketch.input(picks, 32), .matrix = matrix}));
+      EXPECT_LE(error(sketch, {{{0, 32}}}), GetParam().widens_int8 ? 0x1p-8 : 1e-6)
           << format_of(type).name << " as " << static_cast<int>(arithmetic);
     }
   }
@@ -216,12 +216,12 @@ TEST_P(Products, LoseNothingOfWeightsThatComeInBlocks) {
 
 TEST_P(Products, DepthwiseConvolveWithTheirHistory) {
   for (const int taps : {1, 2, 7}) {
-    Draft draft;
+    Sketch sketch;
     const BufferId x =
-        draft.program.linear("x", {.input = draft.input(32), .matrix = draft.matrix({.inputs = 32}, 2 * 48)}, 2);
-    draft.program.finish(draft.program.depthwise_conv(
-        "y", {.input = x, .taps = taps, .weight = draft.values(taps * 48), .bias = draft.values(48)}));
-    EXPECT_LE(error(draft, uneven), tolerance(Arithmetic::Float32)) << taps;
+        sketch.program.linear("x", {.input = sketch.input(32), .matrix = sketch.matrix({.inputs = 32}, 2 * 48)}, 2);
+    sketch.program.finish(sketch.program.depthwise_conv(
+        "y", {.input = x, .taps = taps, .weight = sketch.values(taps * 48), .bias = sketch.values(48)}));
+    EXPECT_LE(error(sketch, uneven), tolerance(Arithmetic::Float32)) << taps;
   }
 }
 
@@ -229,12 +229,12 @@ TEST_P(Products, ActivateValuesOfEverySize) {
   Row inputs;
   for (float size = 1e-6F; inputs.size() < 128 * 32; size *= 1.0127F) inputs.insert(inputs.end(), {size, -size});
   for (int function = 1; function < 5; ++function) {
-    Draft draft;
+    Sketch sketch;
     Linear linear{.activation = static_cast<Activation>(function % 4)};
-    if (function == 4) linear.transform = draft.snake(32);
-    multiply(draft, inputs, identity(32), 32, Arithmetic::Float32, linear);
-    const Row actual = run(draft, {{{0, 128}}})[0];
-    const Row expected = defined(draft, {{{0, 128}}})[0];
+    if (function == 4) linear.transform = sketch.snake(32);
+    multiply(sketch, inputs, identity(32), 32, Arithmetic::Float32, linear);
+    const Row actual = run(sketch, {{{0, 128}}})[0];
+    const Row expected = defined(sketch, {{{0, 128}}})[0];
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       ASSERT_NEAR(actual[i], expected[i], 2e-6 * std::abs(inputs[i])) << "function " << function << " of " << inputs[i];
     }
@@ -245,12 +245,12 @@ TEST_P(Products, PassOnWhatIsNotFiniteInItsOwnRow) {
   for (const Arithmetic arithmetic : arithmetics) {
     for (int activation = 0; activation < 4; ++activation) {
       for (const float bad : {NAN, INFINITY, -INFINITY}) {
-        Draft draft;
-        Row inputs = draft.values(3 * 64);
+        Sketch sketch;
+        Row inputs = sketch.values(3 * 64);
         inputs[64 + 41] = bad;
-        multiply(draft, inputs, draft.values(20 * 64), 64, arithmetic,
+        multiply(sketch, inputs, sketch.values(20 * 64), 64, arithmetic,
                  {.activation = static_cast<Activation>(activation)});
-        const Row actual = run(draft, {{{0, 3}}})[0];
+        const Row actual = run(sketch, {{{0, 3}}})[0];
         for (int i = 0; i < 3 * 20; ++i) {
           ASSERT_EQ(std::isfinite(actual[i]), i / 20 != 1)
               << bad << ", arithmetic " << static_cast<int>(arithmetic) << ", activation " << activation;
@@ -274,9 +274,9 @@ TEST_P(Products, DoNotSaturateOnTheLargestOperands) {
   };
   for (const Arithmetic arithmetic : arithmetics) {
     for (const float size : {1.0F, 140000.0F, 1e30F}) {
-      Draft draft;
-      multiply(draft, extremes(size), extremes(0.5F), width, arithmetic);
-      EXPECT_LE(error(draft, {{{0, 14}}}), 4e-3) << size << ", arithmetic " << static_cast<int>(arithmetic);
+      Sketch sketch;
+      multiply(sketch, extremes(size), extremes(0.5F), width, arithmetic);
+      EXPECT_LE(error(sketch, {{{0, 14}}}), 4e-3) << size << ", arithmetic " << static_cast<int>(arithmetic);
     }
   }
 }
@@ -286,40 +286,40 @@ TEST_P(Products, In8BitsAreNoWorseThanQ8OnBothOperands) {
   constexpr int rows = 48;
   constexpr int outputs = 96;
   for (const float spike : {0.0F, 140000.0F}) {
-    Draft draft;
-    Row inputs = draft.values(rows * width);
-    Row weights = draft.values(outputs * width, 0.02F);
+    Sketch sketch;
+    Row inputs = sketch.values(rows * width);
+    Row weights = sketch.values(outputs * width, 0.02F);
     for (int row = 0; row < rows; ++row) {
       for (const int channel : {7, 200, 333}) inputs[row * width + channel] *= 60;
       if (row % 2 == 0) inputs[row * width + 100] += spike;
     }
     for (int output = 0; output < outputs; ++output) {
-      weights[output * width + draft.below(width)] *= 20;
+      weights[output * width + sketch.below(width)] *= 20;
       // Half of the outputs ignore the spike, and so show what it does to the values beside it.
       if (output >= outputs / 2) weights[output * width + 100] = 0;
     }
-    multiply(draft, inputs, weights, width, Arithmetic::Int8);
+    multiply(sketch, inputs, weights, width, Arithmetic::Int8);
     const Plan plan{{{0, rows}}};
-    const Row exact = defined(draft, plan)[0];
-    EXPECT_LE(relative_noise(run(draft, plan)[0], exact, outputs / 2),
-              1.02 * relative_noise(defined(draft, plan, reference::Rounding::Q8)[0], exact, outputs / 2))
+    const Row exact = defined(sketch, plan)[0];
+    EXPECT_LE(relative_noise(run(sketch, plan)[0], exact, outputs / 2),
+              1.02 * relative_noise(defined(sketch, plan, reference::Rounding::Q8)[0], exact, outputs / 2))
         << spike;
   }
 }
 
 TEST_P(Products, In16BitsKeepQuietRowsAndChannelsAbove45Decibels) {
   constexpr int width = 128;
-  Draft draft;
+  Sketch sketch;
   Row inputs;
   Row weights;
   for (int i = 0; i < 32; ++i) {
-    std::ranges::copy(draft.values(width, std::pow(2.0F, static_cast<float>(i - 20))), std::back_inserter(inputs));
-    std::ranges::copy(draft.values(width, std::pow(2.0F, static_cast<float>(-i) / 2)), std::back_inserter(weights));
+    std::ranges::copy(sketch.values(width, std::pow(2.0F, static_cast<float>(i - 20))), std::back_inserter(inputs));
+    std::ranges::copy(sketch.values(width, std::pow(2.0F, static_cast<float>(-i) / 2)), std::back_inserter(weights));
   }
   Linear levelled;
   for (int i = 0; i < 32; ++i) levelled.scale.push_back(std::pow(2.0F, static_cast<float>(i) / 2));
-  multiply(draft, inputs, weights, width, Arithmetic::Bits16, levelled);
-  EXPECT_LE(20 * std::log10(relative_noise(run(draft, {{{0, 32}}})[0], defined(draft, {{{0, 32}}})[0], 32)), -45);
+  multiply(sketch, inputs, weights, width, Arithmetic::Bits16, levelled);
+  EXPECT_LE(20 * std::log10(relative_noise(run(sketch, {{{0, 32}}})[0], defined(sketch, {{{0, 32}}})[0], 32)), -45);
 }
 
 }  // namespace

@@ -16,49 +16,49 @@ constexpr int longest_piece = 45;
 
 TEST_P(Slots, ANetworkIsAsDefined) {
   for (const Arithmetic arithmetic : arithmetics) {
-    Draft draft;
-    describe_network(draft, arithmetic, /*ring=*/arithmetic != Arithmetic::Int8);
-    EXPECT_LE(error(draft, {{{0, 9}, {1, 1}}, {{0, 1}}}), 4 * tolerance(arithmetic)) << static_cast<int>(arithmetic);
+    Sketch sketch;
+    describe_network(sketch, arithmetic, /*ring=*/arithmetic != Arithmetic::Int8);
+    EXPECT_LE(error(sketch, {{{0, 9}, {1, 1}}, {{0, 1}}}), 4 * tolerance(arithmetic)) << static_cast<int>(arithmetic);
   }
 }
 
 TEST_P(Slots, CostCountsEveryProduct) {
-  Draft draft;
-  describe_network(draft, Arithmetic::Float32, /*ring=*/true);
+  Sketch sketch;
+  describe_network(sketch, Arithmetic::Float32, /*ring=*/true);
   reference::ReferenceBackend definition;
-  EXPECT_EQ(backend->cost(backend->load(draft.module), {0}).multiply_adds_per_row,
-            definition.cost(definition.load(draft.module), {0}).multiply_adds_per_row);
+  EXPECT_EQ(backend->cost(backend->load(sketch.module), {0}).multiply_adds_per_row,
+            definition.cost(definition.load(sketch.module), {0}).multiply_adds_per_row);
 }
 
 TEST_P(Slots, GiveTheSameResultsInAnyChunksAndBatchesOnAnyThreads) {
   std::uint64_t seed = 0;
   for (const Arithmetic arithmetic : arithmetics) {
     for (const bool ring : {false, true}) {
-      Draft draft(++seed);
-      describe_network(draft, arithmetic, ring);
-      const Rows alone = run(draft, {{{0, longest_piece}}, {{1, longest_piece}}, {{2, longest_piece}}});
+      Sketch sketch(++seed);
+      describe_network(sketch, arithmetic, ring);
+      const Rows alone = run(sketch, {{{0, longest_piece}}, {{1, longest_piece}}, {{2, longest_piece}}});
       ASSERT_EQ(worst_error(alone, alone), 0) << "not finite";
       const auto expect_same = [&](const Rows& rows, const char* how) {
         EXPECT_TRUE(agree(rows, alone, 4 * tolerance(arithmetic))) << how << ", seed " << seed;
       };
-      expect_same(run(draft, random_plan(draft, longest_piece, 12)), "in chunks");
+      expect_same(run(sketch, random_plan(sketch, longest_piece, 12)), "in chunks");
       if (!GetParam().batch_invariant) continue;
       const Plan together{{{2, longest_piece}, {0, longest_piece}, {1, longest_piece}}};
-      expect_same(run(draft, together), "in one batch");
-      expect_same(run(draft, random_plan(draft, longest_piece, 1)), "row by row");
-      expect_same(play(*GetParam().open(2), draft.module, random_plan(draft, longest_piece, 30)), "on 2 threads");
+      expect_same(run(sketch, together), "in one batch");
+      expect_same(run(sketch, random_plan(sketch, longest_piece, 1)), "row by row");
+      expect_same(play(*GetParam().open(2), sketch.module, random_plan(sketch, longest_piece, 30)), "on 2 threads");
       for (const int threads : {5, 16, 64}) {
         SCOPED_TRACE(threads);
-        expect_same(play(*GetParam().open(threads), draft.module, together), "on many threads");
+        expect_same(play(*GetParam().open(threads), sketch.module, together), "on many threads");
       }
     }
   }
 }
 
 TEST_P(Slots, StartAfreshAndKeepModulesApart) {
-  Draft draft;
-  describe_network(draft, Arithmetic::Int8, /*ring=*/true);
-  Step start{.module = backend->load(draft.module),
+  Sketch sketch;
+  describe_network(sketch, Arithmetic::Int8, /*ring=*/true);
+  Step start{.module = backend->load(sketch.module),
              .program = {0},
              .spans = {{.slot = 3, .starts = true, .rows = 2}},
              .text_ids = {1, 2}};
@@ -67,7 +67,7 @@ TEST_P(Slots, StartAfreshAndKeepModulesApart) {
   const Row second = complete(*backend, next).values;
 
   Step elsewhere = start;
-  elsewhere.module = backend->load(draft.module);
+  elsewhere.module = backend->load(sketch.module);
   elsewhere.text_ids = {8, 9};
   for (Step* step : {&start, &elsewhere, &next}) backend->submit(*step);
   for (Step* step : {&start, &elsewhere, &next}) EXPECT_EQ(&backend->wait(), step);
@@ -76,9 +76,9 @@ TEST_P(Slots, StartAfreshAndKeepModulesApart) {
 }
 
 TEST_P(Slots, GoOnFromACopyOfAnother) {
-  Draft draft;
-  describe_network(draft, Arithmetic::Float32, /*ring=*/true);
-  const ModuleId module = backend->load(draft.module);
+  Sketch sketch;
+  describe_network(sketch, Arithmetic::Float32, /*ring=*/true);
+  const ModuleId module = backend->load(sketch.module);
   const auto values = [&](const Span& span, Codes ids) {
     return complete(*backend, {.module = module, .program = {0}, .spans = {span}, .text_ids = std::move(ids)}).values;
   };
@@ -91,13 +91,13 @@ TEST_P(Slots, GoOnFromACopyOfAnother) {
 
 TEST_P(Slots, TakeAGivenEmbedding) {
   constexpr int width = 32;
-  Draft draft;
-  draft.module.codes_per_frame = 1;
-  const Row table = draft.values(width);
-  const Row first = draft.values(width);
-  const Row second = draft.values(width);
-  draft.program.finish(draft.program.embed_sum("sum", {.terms = {{draft.table(table, width), 0}}}));
-  const Step step{.module = backend->load(draft.module),
+  Sketch sketch;
+  sketch.module.codes_per_frame = 1;
+  const Row table = sketch.values(width);
+  const Row first = sketch.values(width);
+  const Row second = sketch.values(width);
+  sketch.program.finish(sketch.program.embed_sum("sum", {.terms = {{sketch.table(table, width), 0}}}));
+  const Step step{.module = backend->load(sketch.module),
                   .program = {0},
                   .spans = {{.slot = 1, .starts = true, .rows = 2, .given = first}, {.starts = true, .given = second}},
                   .codes = {0, given_code, given_code}};
@@ -109,14 +109,14 @@ TEST_P(Slots, TakeAGivenEmbedding) {
 TEST_P(Slots, TakeWideRowsAndForgetLongHistories) {
   constexpr int width = 608;
   constexpr int taps = 30;
-  Draft draft(1, /*max_rows=*/8);
-  const BufferId x = draft.program.depthwise_conv("depthwise", {draft.input(draft.values(8 * width), width), taps,
-                                                                draft.values(taps * width), draft.values(width)});
-  draft.program.final_norm("norm", {.input = x, .norm = draft.rms_norm(width)});
-  draft.program.finish(x);
+  Sketch sketch(1, /*max_rows=*/8);
+  const BufferId x = sketch.program.depthwise_conv("depthwise", {sketch.input(sketch.values(8 * width), width), taps,
+                                                                 sketch.values(taps * width), sketch.values(width)});
+  sketch.program.final_norm("norm", {.input = x, .norm = sketch.rms_norm(width)});
+  sketch.program.finish(x);
   const auto results = [&](Backend& device) {
     Dumps dumps{{"norm", {}}};
-    Step step{.module = device.load(draft.module), .program = {0}, .text_ids = {0, 1, 2, 3, 4, 5, 6, 7}};
+    Step step{.module = device.load(sketch.module), .program = {0}, .text_ids = {0, 1, 2, 3, 4, 5, 6, 7}};
     Rows rows;
     for (const int position : {0, 8, 16, 24, 0}) {
       step.spans = {{.slot = 2, .starts = position == 0, .position = position, .rows = 8, .dumps = &dumps}};
@@ -133,22 +133,23 @@ TEST_P(Slots, TakeWideRowsAndForgetLongHistories) {
 TEST_P(Slots, CarryCodesAndHiddenStateFromProgramToProgram) {
   constexpr int width = 64;
   constexpr int codes = 50;
-  Draft draft;
-  draft.module.codes_per_frame = 2;
-  const StateId hidden = add_state(draft.module, width);
-  const EmbedSum::Term first{draft.table(draft.values(codes * width), width, NumberType::Bf16), 0};
-  const EmbedSum::Term second{draft.table(draft.values(codes * width), width, NumberType::F16), 1};
-  draft.module.tables.back().divisors = draft.values(codes, 0.2F, 2);
+  Sketch sketch;
+  sketch.module.codes_per_frame = 2;
+  const StateId hidden = add_state(sketch.module, width);
+  const EmbedSum::Term first{sketch.table(sketch.values(codes * width), width, NumberType::Bf16), 0};
+  const EmbedSum::Term second{sketch.table(sketch.values(codes * width), width, NumberType::F16), 1};
+  sketch.module.tables.back().divisors = sketch.values(codes, 0.2F, 2);
   const auto head = [&](ProgramBuilder& program, BufferId x, StateId copy, const Sample& sample) {
-    x = program.final_norm("norm", {.input = x, .norm = draft.rms_norm(width), .copy = copy});
-    x = program.linear("logits", {.input = x, .matrix = draft.matrix({.inputs = width}, codes)});
+    x = program.final_norm("norm", {.input = x, .norm = sketch.rms_norm(width), .copy = copy});
+    x = program.linear("logits", {.input = x, .matrix = sketch.matrix({.inputs = width}, codes)});
     program.sample({x, sample.code, sample.audio_codes, sample.end_id, sample.min_frames});
     program.finish();
   };
-  const EmbedSum::Term in_blocks{draft.table(draft.values(codes * width), width, NumberType::Q8), 1};
-  const EmbedSum sum{.terms = {first, second, in_blocks}, .accumulate = true, .output = draft.input(width)};
-  head(draft.program, draft.program.embed_sum("sum", sum), hidden, {.audio_codes = 12, .end_id = 45, .min_frames = 99});
-  ProgramBuilder predictor(draft.module, 8);
+  const EmbedSum::Term in_blocks{sketch.table(sketch.values(codes * width), width, NumberType::Q8), 1};
+  const EmbedSum sum{.terms = {first, second, in_blocks}, .accumulate = true, .output = sketch.input(width)};
+  head(sketch.program, sketch.program.embed_sum("sum", sum), hidden,
+       {.audio_codes = 12, .end_id = 45, .min_frames = 99});
+  ProgramBuilder predictor(sketch.module, 8);
   const EmbedSum pair{.terms = {{.state = hidden}, {.table = first.table, .index = 0, .step = 1}}};
   head(predictor, predictor.embed_sum("pair", pair), {}, {.code = 1, .audio_codes = codes});
 
@@ -158,9 +159,9 @@ TEST_P(Slots, CarryCodesAndHiddenStateFromProgramToProgram) {
       {.sample = true, .top_p = 0.6F, .seed = 5}};
   const auto speak = [&](Backend& device, Rows& dumped) {
     Dumps dumps[3];
-    Step talk{.module = device.load(draft.module), .program = {0}};
+    Step talk{.module = device.load(sketch.module), .program = {0}};
     for (int slot = 0; slot < 3; ++slot) {
-      for (const std::string& name : draft.module.buffer_names()) dumps[slot][name];
+      for (const std::string& name : sketch.module.buffer_names()) dumps[slot][name];
       talk.spans.push_back({.slot = slot, .starts = true, .rows = 1 + slot, .draws = false, .dumps = &dumps[slot]});
     }
     talk.text_ids = {1, 2, 3, 4, 5, 6};
@@ -224,7 +225,7 @@ class Drawing : public DeviceTest {
   }
 
  private:
-  Draft draft_;
+  Sketch draft_;
   ModuleId module_;
 };
 INSTANTIATE_TEST_SUITE_P(On, Drawing, testing::ValuesIn(float32_devices()), testing::PrintToStringParamName());
@@ -280,19 +281,19 @@ TEST_P(Drawing, ChoosesAmongThousandsOfIds) {
                                 {.sample = true, .top_k = 1},
                                 {.sample = true, .temperature = 2, .top_k = 5000, .top_p = 0.3F},
                                 {.sample = true, .top_k = 20, .top_p = 0.9F, .repetition_penalty = 2}};
-  Draft draft;
-  draft.module.codes_per_frame = 2;
+  Sketch sketch;
+  sketch.module.codes_per_frame = 2;
   // The second row is full of ties, and the third is all below zero.
-  Row logits = draft.values(3 * ids, 3);
+  Row logits = sketch.values(3 * ids, 3);
   for (int id = ids; id < 2 * ids; ++id) logits[id] = std::round(logits[id]);
   for (int id = 2 * ids; id < 3 * ids; ++id) logits[id] -= 40;
-  const BufferId x = draft.input(logits, ids);
-  draft.program.sample({.input = x, .code = 0, .audio_codes = 2048, .end_id = 2150, .min_frames = frames});
-  draft.program.sample({.input = x, .code = 1, .audio_codes = ids});
-  draft.program.finish();
+  const BufferId x = sketch.input(logits, ids);
+  sketch.program.sample({.input = x, .code = 0, .audio_codes = 2048, .end_id = 2150, .min_frames = frames});
+  sketch.program.sample({.input = x, .code = 1, .audio_codes = ids});
+  sketch.program.finish();
 
   const auto speak = [&](Backend& device) {
-    const ModuleId module = device.load(draft.module);
+    const ModuleId module = device.load(sketch.module);
     Codes drawn;
     for (int frame = 0; frame < frames; ++frame) {
       Step step{.module = module, .program = {0}};

@@ -28,14 +28,15 @@ inline std::vector<TestDevice> float32_devices() {
 // A test that runs on every device, through the Backend interface alone.
 class DeviceTest : public testing::TestWithParam<TestDevice> {
  protected:
-  Rows run(const Draft& draft, const Plan& plan) { return play(*backend, draft.module, plan); }
+  Rows run(const Sketch& sketch, const Plan& plan) { return play(*backend, sketch.module, plan); }
 
-  static Rows defined(const Draft& draft, const Plan& plan, reference::Rounding rounding = reference::Rounding::None) {
+  static Rows defined(const Sketch& sketch, const Plan& plan,
+                      reference::Rounding rounding = reference::Rounding::None) {
     reference::ReferenceBackend definition(rounding);
-    return play(definition, draft.module, plan);
+    return play(definition, sketch.module, plan);
   }
 
-  double error(const Draft& draft, const Plan& plan) { return worst_error(run(draft, plan), defined(draft, plan)); }
+  double error(const Sketch& sketch, const Plan& plan) { return worst_error(run(sketch, plan), defined(sketch, plan)); }
 
   // Of the same rows in different batches.
   static bool agree(const Rows& a, const Rows& b, double rounding) {

@@ -11,15 +11,15 @@
 namespace quaver::cuda {
 namespace {
 
-Rows defined(const Draft& draft, const Plan& plan) {
+Rows defined(const Sketch& sketch, const Plan& plan) {
   reference::ReferenceBackend definition;
-  return play(definition, draft.module, plan);
+  return play(definition, sketch.module, plan);
 }
 
 TEST(TunedKernels, AreAsDefined) {
-  for_each_tuned_case([](Kernels kernels, Arithmetic arithmetic, const Draft& draft, const Plan& plan) {
+  for_each_tuned_case([](Kernels kernels, Arithmetic arithmetic, const Sketch& sketch, const Plan& plan) {
     CudaBackend backend(suite_options(kernels));
-    EXPECT_LE(worst_error(play(backend, draft.module, plan), defined(draft, plan)), tolerance(arithmetic));
+    EXPECT_LE(worst_error(play(backend, sketch.module, plan), defined(sketch, plan)), tolerance(arithmetic));
   });
 }
 
@@ -42,7 +42,7 @@ class Tuning : public testing::Test {
   const std::filesystem::path file = folder.path() / "new" / "tuning";
 
  private:
-  Draft draft_{1, /*max_rows=*/3};
+  Sketch draft_{1, /*max_rows=*/3};
 };
 
 TEST_F(Tuning, IsRememberedAndMendsADamagedFile) {
@@ -64,10 +64,10 @@ TEST_F(Tuning, NeedsNoFile) {
 
 // Slot 0 speaks in the urgent lane and slot 1 in the other, with more steps in flight than the queue's depth.
 TEST(Lanes, RunSideBySideAndEachInOrder) {
-  Draft draft;
-  describe_network(draft, Arithmetic::Float32, /*ring=*/true);
+  Sketch sketch;
+  describe_network(sketch, Arithmetic::Float32, /*ring=*/true);
   CudaBackend backend(suite_options(Kernels::Plain));
-  const ModuleId module = backend.load(draft.module);
+  const ModuleId module = backend.load(sketch.module);
   Plan plan;
   std::deque<Step> steps;
   for (int position = 0, rows = 1; rows <= 4; position += rows++) {
@@ -86,23 +86,23 @@ TEST(Lanes, RunSideBySideAndEachInOrder) {
     EXPECT_GT(step.seconds, 0);
     std::ranges::copy(step.values, std::back_inserter(results[step.spans[0].slot]));
   }
-  EXPECT_LE(worst_error(results, defined(draft, plan)), 4 * tolerance(Arithmetic::Float32));
+  EXPECT_LE(worst_error(results, defined(sketch, plan)), 4 * tolerance(Arithmetic::Float32));
 }
 
 // As the talker and the predictor are: each step takes the code that the one before it has yet to draw.
 TEST(Steps, FeedEachOtherWithoutTheHost) {
   constexpr int codes = 5;
-  Draft draft;
-  draft.module.codes_per_frame = 1;
+  Sketch sketch;
+  sketch.module.codes_per_frame = 1;
   Row successors(codes * codes);
   for (int code = 0; code < codes; ++code) successors[code * codes + (code + 1) % codes] = 1;
-  const BufferId logits = draft.program.embed_sum("logits", {.terms = {{draft.table(successors, codes), 0}}});
-  draft.program.sample({.input = logits, .audio_codes = 4, .end_id = 4});
-  draft.program.finish();
+  const BufferId logits = sketch.program.embed_sum("logits", {.terms = {{sketch.table(successors, codes), 0}}});
+  sketch.program.sample({.input = logits, .audio_codes = 4, .end_id = 4});
+  sketch.program.finish();
 
   CudaBackend backend(suite_options(Kernels::Plain));
   std::vector<Step> steps(6,
-                          {.module = backend.load(draft.module), .program = {0}, .spans = {{}}, .codes = {slot_code}});
+                          {.module = backend.load(sketch.module), .program = {0}, .spans = {{}}, .codes = {slot_code}});
   steps[0].spans[0].starts = true;
   steps[0].codes = {0};
   for (Step& step : steps) backend.submit(step);
@@ -114,10 +114,10 @@ TEST(Steps, FeedEachOtherWithoutTheHost) {
 }
 
 TEST(Steps, BeyondWhatWasReservedAreRefused) {
-  Draft draft;
-  describe_network(draft, Arithmetic::Float32, /*ring=*/false);
+  Sketch sketch;
+  describe_network(sketch, Arithmetic::Float32, /*ring=*/false);
   CudaBackend backend(suite_options(Kernels::Plain));
-  const ModuleId module = backend.load(draft.module);
+  const ModuleId module = backend.load(sketch.module);
   const auto attempt = [&](Span span, int page) {
     span.starts = true;
     span.pages = {&page, 1};
@@ -126,7 +126,7 @@ TEST(Steps, BeyondWhatWasReservedAreRefused) {
   EXPECT_THAT([&] { attempt({.slot = 8}, 0); }, fails_with(ErrorCode::Device, "no slot 8"));
   EXPECT_THAT([&] { attempt({}, 97); }, fails_with(ErrorCode::Device, "no page 97"));
   EXPECT_THAT([&] { attempt({.rows = 769}, 0); }, fails_with(ErrorCode::Device, "769 rows"));
-  EXPECT_LE(worst_error({attempt({.slot = 7}, 96)}, {defined(draft, {{{0, 1}}})[0]}), tolerance(Arithmetic::Float32));
+  EXPECT_LE(worst_error({attempt({.slot = 7}, 96)}, {defined(sketch, {{{0, 1}}})[0]}), tolerance(Arithmetic::Float32));
 }
 
 }  // namespace

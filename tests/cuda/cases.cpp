@@ -38,39 +38,39 @@ struct Shape {
   bool scales = false;    // after a GELU
 };
 
-void describe(Draft& draft, Kernels kernels, Arithmetic arithmetic, const Shape& shape) {
-  const MatrixId steps = draft.matrix({.inputs = 32}, shape.steps * shape.inputs);
-  Linear linear{.input = draft.program.linear("x", {.input = draft.input(32), .matrix = steps}, shape.steps),
-                .matrix = draft.matrix(
+void describe(Sketch& sketch, Kernels kernels, Arithmetic arithmetic, const Shape& shape) {
+  const MatrixId steps = sketch.matrix({.inputs = 32}, shape.steps * shape.inputs);
+  Linear linear{.input = sketch.program.linear("x", {.input = sketch.input(32), .matrix = steps}, shape.steps),
+                .matrix = sketch.matrix(
                     {.taps = shape.taps, .inputs = shape.inputs, .arithmetic = arithmetic, .gated = shape.gated},
                     shape.gated ? 2 * shape.results : shape.results),
                 .dilation = shape.dilation};
-  if (shape.transforms && kernels == Kernels::Thin) linear.transform = draft.rms_norm(shape.inputs);
-  if (shape.transforms && kernels != Kernels::Thin) linear.transform = draft.snake(shape.inputs);
+  if (shape.transforms && kernels == Kernels::Thin) linear.transform = sketch.rms_norm(shape.inputs);
+  if (shape.transforms && kernels != Kernels::Thin) linear.transform = sketch.snake(shape.inputs);
   if (shape.scales) {
     linear.activation = Activation::Gelu;
-    linear.scale = draft.values(shape.results, 0.3F, 1);
+    linear.scale = sketch.values(shape.results, 0.3F, 1);
   }
   if (shape.residual) {
-    const TableId table = draft.table(draft.values(3 * stream_rows * shape.results), shape.results);
-    linear.output = draft.program.embed_sum("residual", {.terms = {{.table = table, .step = shape.steps - 1}}});
+    const TableId table = sketch.table(sketch.values(3 * stream_rows * shape.results), shape.results);
+    linear.output = sketch.program.embed_sum("residual", {.terms = {{.table = table, .step = shape.steps - 1}}});
     linear.accumulate = true;
-    linear.bias = draft.values(shape.results);
+    linear.bias = sketch.values(shape.results);
   }
-  draft.program.finish(draft.program.linear("y", linear, shape.stride));
+  sketch.program.finish(sketch.program.linear("y", linear, shape.stride));
 }
 
 }  // namespace
 
-void for_each_tuned_case(const std::function<void(Kernels, Arithmetic, const Draft&, const Plan&)>& visit) {
+void for_each_tuned_case(const std::function<void(Kernels, Arithmetic, const Sketch&, const Plan&)>& visit) {
   const auto try_shapes = [&](Kernels kernels, const Plan& plan, const std::vector<Shape>& shapes) {
     for (std::size_t index = 0; index < shapes.size(); ++index) {
       for (const Arithmetic arithmetic : {Arithmetic::Bits16, Arithmetic::Int8}) {
         SCOPED_TRACE(concat("kernels ", static_cast<int>(kernels), ", shape ", index, " of ", shapes.size(),
                             ", arithmetic ", static_cast<int>(arithmetic)));
-        Draft draft(index);
-        describe(draft, kernels, arithmetic, shapes[index]);
-        visit(kernels, arithmetic, draft, plan);
+        Sketch sketch(index);
+        describe(sketch, kernels, arithmetic, shapes[index]);
+        visit(kernels, arithmetic, sketch, plan);
       }
     }
   };

@@ -14,6 +14,6 @@ inline CudaOptions suite_options(Kernels kernels) {
 
 // Shapes that take each tuned kernel through all of its branches. Each program is a float32 product, which makes the
 // steps of a row, and then the one to be tried.
-void for_each_tuned_case(const std::function<void(Kernels, Arithmetic, const Draft&, const Plan&)>& visit);
+void for_each_tuned_case(const std::function<void(Kernels, Arithmetic, const Sketch&, const Plan&)>& visit);
 
 }  // namespace quaver::cuda

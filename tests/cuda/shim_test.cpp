@@ -181,19 +181,19 @@ TEST_F(ShimDeathTest, RefusesWhatCudaWould) {
 }
 
 TEST(OnTheShim, TunedCasesReachTheirKernels) {
-  for_each_tuned_case([](Kernels kernels, Arithmetic /*arithmetic*/, const Draft& draft, const Plan& plan) {
+  for_each_tuned_case([](Kernels kernels, Arithmetic /*arithmetic*/, const Sketch& sketch, const Plan& plan) {
     CudaBackend backend(suite_options(kernels));
     const int before = shim::counts().gemms;
-    play(backend, draft.module, plan);
+    play(backend, sketch.module, plan);
     EXPECT_EQ(shim::counts().gemms - before, plan.size());
   });
 }
 
 TEST(OnTheShim, AStepIsOneGraphAndNeitherAllocatesNorBlocks) {
-  Draft draft;
-  describe_network(draft, Arithmetic::Bits16, /*ring=*/true);
+  Sketch sketch;
+  describe_network(sketch, Arithmetic::Bits16, /*ring=*/true);
   CudaBackend backend(suite_options(Kernels::Thin));
-  Step step{.module = backend.load(draft.module), .program = {0}, .spans = {{.starts = true}}, .text_ids = {0}};
+  Step step{.module = backend.load(sketch.module), .program = {0}, .spans = {{.starts = true}}, .text_ids = {0}};
   const shim::Counts before = shim::counts();
   backend.submit(step);
   EXPECT_EQ(shim::counts().launches, before.launches);
@@ -204,11 +204,11 @@ TEST(OnTheShim, AStepIsOneGraphAndNeitherAllocatesNorBlocks) {
 }
 
 TEST(OnTheShim, AWrongTunedKernelIsNotUsedThoughItWasRemembered) {
-  Draft draft(1, /*max_rows=*/2);
-  describe_network(draft, Arithmetic::Bits16, /*ring=*/true);
+  Sketch sketch(1, /*max_rows=*/2);
+  describe_network(sketch, Arithmetic::Bits16, /*ring=*/true);
   const Plan plan{{{0, 2}}, {{0, 1}}};
   CudaBackend plain(suite_options(Kernels::Plain));
-  const Rows expected = play(plain, draft.module, plan);
+  const Rows expected = play(plain, sketch.module, plan);
 
   const TemporaryFolder folder;
   CudaOptions options = suite_options(Kernels::Measured);
@@ -216,13 +216,13 @@ TEST(OnTheShim, AWrongTunedKernelIsNotUsedThoughItWasRemembered) {
   const auto expect_plain_results = [&] {
     CudaBackend backend(options);
     shim::set_faulty_mma(true);
-    EXPECT_EQ(play(backend, draft.module, plan), expected);
+    EXPECT_EQ(play(backend, sketch.module, plan), expected);
     shim::set_faulty_mma(false);
     EXPECT_THAT(backend.rejected_kernels(), Contains(testing::HasSubstr("thin kernel does not match")));
   };
   expect_plain_results();
 
-  CudaBackend(options).load(draft.module);
+  CudaBackend(options).load(sketch.module);
   std::ifstream timed(options.tuning_file);
   std::string all_thin;
   for (std::string line; std::getline(timed, line);) all_thin += line.substr(0, line.rfind('\t')) + "\tthin\n";
@@ -232,32 +232,32 @@ TEST(OnTheShim, AWrongTunedKernelIsNotUsedThoughItWasRemembered) {
 
 class ShortOfMemory : public testing::Test {
  protected:
-  ShortOfMemory() { describe_network(draft, Arithmetic::Int8, /*ring=*/false); }
+  ShortOfMemory() { describe_network(sketch, Arithmetic::Int8, /*ring=*/false); }
   ~ShortOfMemory() override { shim::set_free_bytes(plenty); }
 
   const std::size_t plenty = free_bytes();
-  Draft draft{1, /*max_rows=*/4};
+  Sketch sketch{1, /*max_rows=*/4};
 };
 
 TEST_F(ShortOfMemory, ALoadFailsClearlyAndKeepsNothing) {
   CudaBackend backend(suite_options(Kernels::Plain));
-  const Rows expected = play(backend, draft.module, {{{0, 2}}});
+  const Rows expected = play(backend, sketch.module, {{{0, 2}}});
   const std::size_t needed = backend.reserved_bytes();
   EXPECT_EQ(plenty - free_bytes(), needed);
   for (std::size_t spare = needed - 1; spare > 0; spare /= 2) {
     shim::set_free_bytes(spare);
-    EXPECT_THAT([&] { backend.load(draft.module); }, fails_with(ErrorCode::Device, "out of memory"));
+    EXPECT_THAT([&] { backend.load(sketch.module); }, fails_with(ErrorCode::Device, "out of memory"));
     EXPECT_EQ(free_bytes(), spare);
   }
   shim::set_free_bytes(needed);
-  EXPECT_EQ(play(backend, draft.module, {{{0, 2}}}), expected);
+  EXPECT_EQ(play(backend, sketch.module, {{{0, 2}}}), expected);
 }
 
 TEST_F(ShortOfMemory, PagesTakeNoMoreThanFourFifthsOfWhatIsLeft) {
   constexpr std::size_t page_bytes = 2 * 2 * page_positions * 16 * 2;
   shim::set_free_bytes(2000 * page_bytes);
   CudaBackend backend({.pages = 5000, .least_pages = 10, .kernels = Kernels::Plain});
-  EXPECT_THAT(backend.pages(backend.load(draft.module)), testing::AllOf(testing::Gt(1400), testing::Lt(1600)));
+  EXPECT_THAT(backend.pages(backend.load(sketch.module)), testing::AllOf(testing::Gt(1400), testing::Lt(1600)));
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ class CachedWeights : public testing::Test {
   static constexpr int copies = 5;  // of the file's matrix, which together are worth caching
 
   void write_weights(std::uint64_t seed) const {
-    const Row weights = Draft(seed).values(width * width + 1);
+    const Row weights = Sketch(seed).values(width * width + 1);
     std::ofstream(path, std::ios::binary)
         .write(reinterpret_cast<const char*>(weights.data()), std::ssize(weights) * std::streamsize{sizeof(float)});
   }
@@ -27,18 +27,18 @@ class CachedWeights : public testing::Test {
   std::ptrdiff_t expect_as_uncached(const cpu::InstructionSet& set, Arithmetic last, int first = 0) const {
     const auto file = std::make_shared<const MappedFile>(path, ErrorCode::BadModel);
     const Tensor tensor{.shape = {width, width}, .data = file->bytes().data(), .file = file};
-    Draft draft;
-    BufferId x = draft.input(draft.values(2 * width), width);
+    Sketch sketch;
+    BufferId x = sketch.input(sketch.values(2 * width), width);
     for (int i = 1; i <= copies; ++i) {
       const Matrix matrix{.parts = {{.tensor = tensor, .outputs = width, .first = first, .output_stride = width}},
                           .inputs = width,
                           .arithmetic = i == copies ? last : Arithmetic::Float32};
-      x = draft.program.linear("x", {.input = x, .matrix = add_matrix(draft.module, matrix)});
+      x = sketch.program.linear("x", {.input = x, .matrix = add_matrix(sketch.module, matrix)});
     }
-    draft.program.finish(x);
+    sketch.program.finish(x);
     const auto result = [&](const fs::path& cache) {
       cpu::CpuBackend backend(set, 1, DiskCache(cache));
-      return play(backend, draft.module, {{{0, 2}}})[0];
+      return play(backend, sketch.module, {{{0, 2}}})[0];
     };
     const Row uncached = result({});
     for (const char* run : {"writing", "mapping"}) EXPECT_TRUE(same_bytes(result(folder.path()), uncached)) << run;
