@@ -114,7 +114,9 @@ def display(hub, monkeypatch):
         if not shutil.which(program):
             pytest.skip(f"there is no {program} on PATH")
     sound = ["pulseaudio", "-n", "--exit-idle-time=-1", "-L", "module-native-protocol-unix", "-L", "module-null-sink"]
-    with running(["Xvfb", "-displayfd", "1", "-screen", "0", "1180x820x24"]) as screen, running(sound):
+    # By default it resets whenever its last client leaves, and drops any that is connecting.
+    xvfb = ["Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "1180x820x24"]
+    with running(xvfb) as screen, running(sound):
         monkeypatch.setenv("DISPLAY", ":" + screen.stdout.readline().strip())
         monkeypatch.setenv("WEBKIT_DISABLE_COMPOSITING_MODE", "1")  # OpenGL in software is slow
         monkeypatch.setenv("GSETTINGS_BACKEND", "memory")
