@@ -113,7 +113,9 @@ def display(hub, monkeypatch):
     for program in ["Xvfb", "xdotool", "pulseaudio"]:
         if not shutil.which(program):
             pytest.skip(f"there is no {program} on PATH")
-    sound = ["pulseaudio", "-n", "--exit-idle-time=-1", "-L", "module-native-protocol-unix", "-L", "module-null-sink"]
+    sound = ["pulseaudio", "-n", "--exit-idle-time=-1", "-L", "module-native-protocol-unix"]
+    # Otherwise the sink works 2 s ahead, and its monitor misses a short sound.
+    sound += ["-L", "module-null-sink norewinds=1"]
     # By default it resets whenever its last client leaves, and drops any that is connecting.
     xvfb = ["Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "1180x820x24"]
     with running(xvfb) as screen, running(sound):
