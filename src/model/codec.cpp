@@ -20,15 +20,8 @@ constexpr const char* transformer_name = "decoder.pre_transformer";
 class CodecDescription {
  public:
   // The transformer does not bear 16-bit inputs, so it and all before it keep theirs in float32.
-  CodecDescription(const CodecConfig& config, const TensorSet& file, Module& module, bool exact, bool int8,
-                   int max_rows)
-      : config_(config),
-        fine_(file, module, exact ? Arithmetic::Float32 : Arithmetic::HalfWeights),
-        weights_(file, module,
-                 int8    ? Arithmetic::Int8
-                 : exact ? Arithmetic::Float32
-                         : Arithmetic::Bits16),
-        program_(module, max_rows) {}
+  CodecDescription(const CodecConfig& config, const WeightReader& fine, Arithmetic convolutions, int max_rows)
+      : config_(config), fine_(fine), weights_(fine.in(convolutions)), program_(fine.module(), max_rows) {}
 
   void describe() {
     BufferId x = dequantise();
@@ -156,7 +149,10 @@ std::vector<float> codebook_usage(const WeightReader& weights, const std::string
 
 Module describe_codec(const CodecConfig& config, const TensorSet& file, Precision precision, int max_rows, bool int8) {
   Module module{.codes_per_frame = config.codebooks};
-  CodecDescription(config, file, module, precision == Precision::F32, int8, max_rows).describe();
+  const bool exact = precision == Precision::F32;
+  const WeightReader fine(file, module, exact ? Arithmetic::Float32 : Arithmetic::HalfWeights);
+  const Arithmetic usual = exact ? Arithmetic::Float32 : Arithmetic::Bits16;
+  CodecDescription(config, fine, int8 ? Arithmetic::Int8 : usual, max_rows).describe();
   return module;
 }
 

@@ -34,6 +34,8 @@ class Catalog {
   [[nodiscard]] const std::vector<std::string>& model_ids() const { return ids_; }
   [[nodiscard]] const std::map<std::string, std::string>& voice_aliases() const { return voice_aliases_; }
 
+  // The hub ids of the models that a voice may have loaded. Empty if the models were named.
+  [[nodiscard]] const std::map<ModelKind, std::string>& ids_on_demand() const { return ids_on_demand_; }
   // Those of every model, each once.
   [[nodiscard]] std::vector<std::string> presets() const;
   // The ISO 639-1 codes of the first model's languages.
@@ -59,7 +61,7 @@ class Catalog {
 
   const std::vector<ModelInfo>& models_;
   const VoiceStore& saved_;
-  std::map<ModelKind, std::string> ids_on_demand_;  // empty if the models were named
+  std::map<ModelKind, std::string> ids_on_demand_;
   std::vector<std::string> ids_;
   std::map<std::string, int> model_names_;  // in lower case
   std::map<std::string, std::string> voice_aliases_;

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "hub/hub.h"
-#include "hub/names.h"
 #include "server/http/downloads.h"
 #include "server/http/replies.h"
 #include "web/files.h"
@@ -19,9 +18,9 @@ std::string name_in_path(const HttpRequest& request) { return request.path.subst
 
 // Hub ids, by the models' type.
 std::map<std::string, std::string> models_on_demand(const Service& service) {
-  if (!service.settings.model_sources.empty()) return {};
-  const auto id = [&](ModelKind kind) { return hub_id(default_model(service.device.device, kind)); };
-  return {{"base", id(ModelKind::Base)}, {"voice_design", id(ModelKind::VoiceDesign)}};
+  const auto& ids = service.catalog.ids_on_demand();
+  if (ids.empty()) return {};
+  return {{"base", ids.at(ModelKind::Base)}, {"voice_design", ids.at(ModelKind::VoiceDesign)}};
 }
 
 std::unique_ptr<Reply> describe_studio(const Service& service) {

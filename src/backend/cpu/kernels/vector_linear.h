@@ -80,10 +80,11 @@ HWY_INLINE void quantise_shorts(const float* row, int width, std::byte* out) {
 template <Format format>
 HWY_INLINE void quantise_bytes(const float* row, int width, std::byte* out) {
   constexpr int size = sizes_of(format).block;
+  constexpr bool pairs = format == Format::Int8Pairs;
   constexpr hn::Rebind<std::int8_t, Tag> narrow;
   auto* scale = reinterpret_cast<BlockScale*>(out + width);
   for (int block = 0; block < width; block += size, ++scale) {
-    const Vector factor = scale_block < size, 127, format == Format::Int8Pairs > (row + block, *scale);
+    const Vector factor = scale_block<size, 127, pairs>(row + block, *scale);
     auto* values = reinterpret_cast<std::int8_t*>(out + block);
     auto sum = hn::Zero(ints);
     for (int i = 0; i < size; i += lanes) {
